@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.20)
+project(tacho VERSION 0.1.0 LANGUAGES C)
+
+option(TACHO_TESTS "Build the unit tests and what the end-to-end tests need" OFF)
+option(TACHO_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(TACHO_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(cmake/compiler.cmake)
+include(cmake/dependencies.cmake)
+include(GNUInstallDirs)
+
+add_subdirectory(src)
+
+if(TACHO_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

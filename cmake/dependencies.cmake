@@ -1,0 +1,24 @@
+# Other people's libraries, each as a target deps::NAME.
+
+# tacho_dependency(NAME HEADER LIBRARY...) takes the first LIBRARY that it finds.
+function(tacho_dependency name header)
+    find_path(${name}_INCLUDE_DIR ${header} REQUIRED)
+    find_library(${name}_LIBRARY NAMES ${ARGN} REQUIRED)
+    add_library(deps::${name} UNKNOWN IMPORTED)
+    set_target_properties(deps::${name} PROPERTIES
+                          IMPORTED_LOCATION "${${name}_LIBRARY}"
+                          INTERFACE_INCLUDE_DIRECTORIES "${${name}_INCLUDE_DIR}")
+endfunction()
+
+tacho_dependency(uv uv.h uv libuv uv_a)
+tacho_dependency(expat expat.h expat libexpat libexpatMT)
+tacho_dependency(yaml yaml.h yaml)
+if(TACHO_TESTS)
+    tacho_dependency(cmocka cmocka.h cmocka-static cmocka)
+endif()
+
+if(WIN32)
+    target_link_libraries(deps::uv INTERFACE ws2_32 iphlpapi userenv psapi dbghelp)
+    target_compile_definitions(deps::expat INTERFACE XML_STATIC)
+    target_compile_definitions(deps::yaml INTERFACE YAML_DECLARE_STATIC)
+endif()

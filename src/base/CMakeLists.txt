@@ -1,0 +1,19 @@
+add_library(tacho_base STATIC
+    array.c
+    buffer.c
+    calendar.c
+    error.c
+    fault.c
+    hash.c
+    log.c
+    map.c
+    nearest.c
+    number.c
+    quantity.c
+    text.c
+    utf8.c
+)
+target_include_directories(tacho_base PUBLIC ..)
+if(NOT WIN32)
+    target_link_libraries(tacho_base PUBLIC m)
+endif()

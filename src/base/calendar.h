@@ -1,0 +1,22 @@
+/* Dates in UTC. A moment is nanoseconds since 1970 in an int64_t, named time_ns. */
+#pragma once
+
+#include <stdint.h>
+
+#define NS_PER_MS INT64_C(1000000)
+#define NS_PER_SECOND INT64_C(1000000000)
+
+struct calendar_date {
+    int year;
+    int month; /* from 1 */
+    int day;   /* from 1 */
+    int hour, minute, second, millisecond;
+};
+
+struct calendar_text {
+    char string[32];
+};
+
+struct calendar_date calendar_date(int64_t time_ns);
+/* 2026-01-05T10:00:01.000Z */
+struct calendar_text calendar_rfc3339(int64_t time_ns);

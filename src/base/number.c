@@ -1,0 +1,105 @@
+#include "base/number.h"
+
+#include <assert.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MIN_DECIMALS = 3, MAX_FAST_DECIMALS = 18 };
+#define SIX_DIGITS 1e5   /* the smallest number that has them */
+#define EXACT_LIMIT 1e15 /* below it, a double holds every whole number and a fraction too */
+
+/* Adds digits / 10^decimals. */
+static void add_scaled(struct buffer *buffer, bool is_negative, uint64_t digits, int decimals)
+{
+    char text[48];
+    char *end = text + sizeof text;
+    char *start = end;
+
+    while (decimals > 0 && digits % 10 == 0) {
+        digits /= 10;
+        decimals--;
+    }
+    do {
+        *--start = (char)('0' + digits % 10);
+        digits /= 10;
+        if (--decimals == 0)
+            *--start = '.';
+    } while (digits > 0 || decimals >= 0);
+    if (is_negative)
+        *--start = '-';
+    buffer_add(buffer, (struct text){start, (size_t)(end - start)});
+}
+
+void number_add_u64(struct buffer *buffer, uint64_t value)
+{
+    add_scaled(buffer, false, value, 0);
+}
+
+void number_add_i64(struct buffer *buffer, int64_t value)
+{
+    add_scaled(buffer, value < 0, value < 0 ? 0 - (uint64_t)value : (uint64_t)value, 0);
+}
+
+static bool is_small_integer(double value)
+{
+    return fabs(value) < EXACT_LIMIT && value == (double)(int64_t)value;
+}
+
+static void add_tiny(struct buffer *buffer, double value)
+{
+    int decimals = 0;
+
+    /* Counted by hand, since one call of log10 would load the maths library into the agent. */
+    for (double scaled = fabs(value); scaled < SIX_DIGITS; decimals++)
+        scaled *= 10;
+    buffer_add_format(buffer, "%.*f", decimals, value);
+    while (!buffer->failed && buffer->data[buffer->size - 1] == '0')
+        buffer->size--;
+}
+
+void number_add(struct buffer *buffer, double value)
+{
+    assert(isfinite(value));
+    double magnitude = fabs(value);
+
+    if (is_small_integer(value)) {
+        number_add_i64(buffer, (int64_t)value);
+        return;
+    }
+    if (magnitude >= EXACT_LIMIT) {
+        buffer_add_format(buffer, "%.0f", value);
+        return;
+    }
+
+    /* Scaling only the fraction keeps rounding errors out of the whole part. */
+    uint64_t whole = (uint64_t)magnitude;
+    uint64_t scale = 1000;
+    int decimals = MIN_DECIMALS;
+    while (magnitude * (double)scale < SIX_DIGITS) {
+        if (++decimals > MAX_FAST_DECIMALS) {
+            add_tiny(buffer, value);
+            return;
+        }
+        scale *= 10;
+    }
+    uint64_t twice_fraction = (uint64_t)((magnitude - (double)whole) * (double)scale * 2);
+    add_scaled(buffer, value < 0, whole * scale + (twice_fraction + 1) / 2, decimals);
+}
+
+void number_add_exact(struct buffer *buffer, double value)
+{
+    assert(isfinite(value));
+    char text[32];
+
+    if (is_small_integer(value)) {
+        number_add_i64(buffer, (int64_t)value);
+        return;
+    }
+    for (int digits = 15; digits <= 17; digits++) {
+        snprintf(text, sizeof text, "%.*g", digits, value);
+        if (strtod(text, NULL) == value)
+            break;
+    }
+    buffer_add_string(buffer, text);
+}

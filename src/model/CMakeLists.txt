@@ -1,0 +1,13 @@
+add_library(tacho_model STATIC
+    cook.c
+    counter_type.c
+    frame.c
+    match.c
+    path.c
+    reading.c
+    schema.c
+    selection.c
+    total.c
+    tracker.c
+)
+target_link_libraries(tacho_model PUBLIC tacho_base)

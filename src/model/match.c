@@ -1,0 +1,145 @@
+#include "model/match.h"
+
+#include "base/array.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A rule that names some of the object's instances, and one counter that it names. */
+struct term {
+    const struct rule *rule;
+    size_t counter;
+    uint32_t interval; /* 0 excludes */
+};
+
+struct counter_match {
+    uint32_t for_all;  /* intervals of the rules that name every instance */
+    uint32_t for_some; /* and of the others */
+    bool is_excluded;  /* for every instance */
+};
+
+struct match {
+    size_t counter_count;
+    struct counter_match *counters;
+    struct term *terms; /* those that exclude come last */
+    size_t term_count;
+    size_t term_capacity;
+    uint32_t object_intervals;
+    uint32_t *result;
+};
+
+bool match_names_object(struct path path, const struct schema *schema)
+{
+    return text_matches(text_from(schema->name), path.object);
+}
+
+bool match_names_counter(struct path path, const struct counter_def *counter)
+{
+    return text_matches(text_from(counter->name), path.counter);
+}
+
+static uint32_t shortest(uint32_t intervals)
+{
+    return intervals & (0 - intervals);
+}
+
+static bool add_term(struct match *match, struct term term)
+{
+    struct counter_match *counter = &match->counters[term.counter];
+
+    if (path_selects_all_instances(term.rule->path)) {
+        counter->for_all |= term.interval;
+        counter->is_excluded |= term.interval == 0;
+        return true;
+    }
+    if (!ARRAY_RESERVE(match->terms, match->term_capacity, match->term_count + 1))
+        return false;
+    counter->for_some |= term.interval;
+    match->terms[match->term_count++] = term;
+    return true;
+}
+
+static bool add_rules(struct match *match, const struct selection *selection, const char *host,
+                      const struct schema *schema, bool exclusions)
+{
+    for (size_t i = 0; i < selection->rule_count; i++) {
+        const struct rule *rule = &selection->rules[i];
+        uint32_t interval = selection_interval_of(selection, rule);
+
+        if ((interval == 0) != exclusions || !path_selects_host(rule->path, host) ||
+            !match_names_object(rule->path, schema) ||
+            (!schema->has_instances && !path_selects_all_instances(rule->path)))
+            continue;
+        for (size_t counter = 0; counter < schema->counter_count; counter++) {
+            if (match_names_counter(rule->path, &schema->counters[counter]) &&
+                !add_term(match, (struct term){rule, counter, interval}))
+                return false;
+        }
+    }
+    return true;
+}
+
+struct match *match_new(const struct selection *selection, const char *host,
+                        const struct schema *schema)
+{
+    struct match *match = calloc(1, sizeof *match);
+
+    if (!match)
+        return NULL;
+    match->counter_count = schema->counter_count;
+    match->counters = calloc(schema->counter_count + 1, sizeof *match->counters);
+    match->result = calloc(schema->counter_count + 1, sizeof *match->result);
+    if (!match->counters || !match->result || !add_rules(match, selection, host, schema, false) ||
+        !add_rules(match, selection, host, schema, true)) {
+        match_free(match);
+        return NULL;
+    }
+    for (size_t counter = 0; counter < schema->counter_count; counter++)
+        match->object_intervals |= match_counter(match, counter);
+    return match;
+}
+
+void match_free(struct match *match)
+{
+    if (!match)
+        return;
+    free(match->counters);
+    free(match->terms);
+    free(match->result);
+    free(match);
+}
+
+uint32_t match_object(const struct match *match)
+{
+    return match->object_intervals;
+}
+
+uint32_t match_counter(const struct match *match, size_t counter)
+{
+    const struct counter_match *found = &match->counters[counter];
+
+    return found->is_excluded ? 0 : shortest(found->for_all) | found->for_some;
+}
+
+const uint32_t *match_instance(struct match *match, struct text name)
+{
+    const struct rule *rule = NULL;
+    bool is_named = false;
+
+    for (size_t i = 0; i < match->counter_count; i++)
+        match->result[i] =
+            match->counters[i].is_excluded ? 0 : shortest(match->counters[i].for_all);
+
+    for (size_t i = 0; i < match->term_count; i++) {
+        const struct term *term = &match->terms[i];
+        uint32_t *result = &match->result[term->counter];
+
+        if (term->rule != rule) {
+            rule = term->rule;
+            is_named = path_selects_instance(rule->path, name);
+        }
+        if (is_named && !match->counters[term->counter].is_excluded)
+            *result = term->interval ? shortest(*result | term->interval) : 0;
+    }
+    return match->result;
+}

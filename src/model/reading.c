@@ -1,0 +1,196 @@
+#include "model/reading.h"
+
+#include "base/array.h"
+#include "model/match.h"
+
+#include <assert.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+struct object {
+    const struct schema *schema;
+    struct match *match; /* these three are made when first needed */
+    struct frame *frame;
+    bool *wanted;
+    bool is_in_answer;
+};
+
+struct reading {
+    char *host;
+    struct question question;
+    struct object *objects;
+    size_t object_count;
+    size_t object_capacity;
+    struct map by_schema;
+    struct problem *problems;
+    size_t problem_count;
+    size_t problem_capacity;
+};
+
+struct reading *reading_new(const char *host)
+{
+    struct reading *reading = calloc(1, sizeof *reading);
+
+    if (reading && !(reading->host = text_duplicate(text_from(host)))) {
+        free(reading);
+        return NULL;
+    }
+    return reading;
+}
+
+void reading_free(struct reading *reading)
+{
+    if (!reading)
+        return;
+    for (size_t i = 0; i < reading->object_count; i++) {
+        match_free(reading->objects[i].match);
+        frame_free(reading->objects[i].frame);
+        free(reading->objects[i].wanted);
+    }
+    selection_release(reading->question.selection);
+    map_release(&reading->by_schema);
+    free(reading->objects);
+    free(reading->problems);
+    free(reading->host);
+    free(reading);
+}
+
+void reading_begin(struct reading *reading, struct question question)
+{
+    struct selection *former = reading->question.selection;
+
+    for (size_t i = 0; i < reading->object_count; i++) {
+        struct object *object = &reading->objects[i];
+
+        object->is_in_answer = false;
+        if (question.selection != former) {
+            match_free(object->match);
+            object->match = NULL;
+        }
+    }
+    selection_hold(question.selection);
+    selection_release(former);
+    reading->question = question;
+    reading->problem_count = 0;
+}
+
+struct question reading_question(const struct reading *reading)
+{
+    return reading->question;
+}
+
+static struct object *find_object(struct reading *reading, const struct schema *schema)
+{
+    uint32_t index;
+
+    return map_get(&reading->by_schema, (uintptr_t)schema, &index) ? &reading->objects[index]
+                                                                   : NULL;
+}
+
+static struct object *add_object(struct reading *reading, const struct schema *schema)
+{
+    if (!ARRAY_RESERVE(reading->objects, reading->object_capacity, reading->object_count + 1) ||
+        !map_put(&reading->by_schema, (uintptr_t)schema, (uint32_t)reading->object_count))
+        return NULL;
+    reading->objects[reading->object_count].schema = schema;
+    return &reading->objects[reading->object_count++];
+}
+
+static void report_no_memory(struct reading *reading, const struct schema *schema)
+{
+    struct error err;
+
+    error_no_memory(&err);
+    reading_problem(reading, &err, "%s", schema->name);
+}
+
+bool reading_wants_object(struct reading *reading, const struct schema *schema)
+{
+    struct object *object = find_object(reading, schema);
+
+    if (!object)
+        object = add_object(reading, schema);
+    if (object && !object->match)
+        object->match = match_new(reading->question.selection, reading->host, schema);
+    if (!object || !object->match) {
+        report_no_memory(reading, schema);
+        return false;
+    }
+    return (match_object(object->match) & reading->question.due) != 0;
+}
+
+struct frame *reading_frame(struct reading *reading, const struct schema *schema)
+{
+    if (!reading_wants_object(reading, schema))
+        return NULL;
+
+    struct object *object = find_object(reading, schema);
+    assert(object);
+    if (!object->frame)
+        object->frame = frame_new(schema);
+    if (!object->wanted)
+        object->wanted = calloc(schema->counter_count, sizeof *object->wanted);
+    if (!object->frame || !object->wanted) {
+        report_no_memory(reading, schema);
+        return NULL;
+    }
+    frame_reset(object->frame, reading->host, reading->question.time_ns);
+    object->is_in_answer = true;
+    return object->frame;
+}
+
+bool reading_wants(struct reading *reading, const struct frame *frame, size_t counter)
+{
+    const struct object *object = find_object(reading, frame->schema);
+
+    assert(object && object->is_in_answer);
+    return (match_counter(object->match, counter) & reading->question.due) != 0;
+}
+
+const bool *reading_wants_of(struct reading *reading, const struct frame *frame, struct text name)
+{
+    const struct object *object = find_object(reading, frame->schema);
+
+    assert(object && object->is_in_answer);
+    const uint32_t *intervals = match_instance(object->match, name);
+    for (size_t i = 0; i < frame->schema->counter_count; i++)
+        object->wanted[i] = (intervals[i] & reading->question.due) != 0;
+    return object->wanted;
+}
+
+void reading_problem(struct reading *reading, const struct error *cause, const char *subject, ...)
+{
+    va_list args;
+
+    if (reading->problem_count == READING_MAX_PROBLEMS ||
+        !ARRAY_RESERVE(reading->problems, reading->problem_capacity, reading->problem_count + 1))
+        return;
+
+    struct problem *problem = &reading->problems[reading->problem_count++];
+    problem->cause = *cause;
+    va_start(args, subject);
+    vsnprintf(problem->subject, sizeof problem->subject, subject, args);
+    va_end(args);
+}
+
+const struct frame *reading_next_frame(const struct reading *reading, size_t *position)
+{
+    while (*position < reading->object_count) {
+        const struct object *object = &reading->objects[(*position)++];
+
+        if (object->is_in_answer)
+            return object->frame;
+    }
+    return NULL;
+}
+
+const struct problem *reading_next_problem(const struct reading *reading, size_t *position)
+{
+    return *position < reading->problem_count ? &reading->problems[(*position)++] : NULL;
+}
+
+const struct schema *reading_next_schema(const struct reading *reading, size_t *position)
+{
+    return *position < reading->object_count ? reading->objects[(*position)++].schema : NULL;
+}

@@ -1,0 +1,56 @@
+/* One read of one source: the question (which paths are due) and the answer (frames, and what went
+ * wrong on the way). It is kept from read to read, and belongs to one thread at a time. */
+#pragma once
+#include "model/frame.h"
+#include "model/selection.h"
+
+enum { READING_MAX_PROBLEMS = 64 }; /* more are not reported */
+
+/* A part of a source that failed while the rest was read. */
+struct problem {
+    char subject[200]; /* the same from read to read: "LogicalDisk(/mnt/nas)" */
+    struct error cause;
+};
+
+struct reading;
+
+/* --- For sources ---------------------------------------------------------------------------- */
+
+/* The object's frame, emptied and made part of the answer. NULL when no path that is due asks for
+ * the object: then read nothing for it. An object without a frame is taken to be gone. */
+struct frame *reading_frame(struct reading *reading, const struct schema *schema);
+
+/* Whether a path that is due may ask for this counter, of some instance. A source need not ask:
+ * cells that nobody wants are ignored. It asks in order to skip work. */
+bool reading_wants(struct reading *reading, const struct frame *frame, size_t counter);
+/* For each counter, whether a path that is due asks for it of the instance with this name. The
+ * array is valid until the next call for the same frame. */
+const bool *reading_wants_of(struct reading *reading, const struct frame *frame, struct text name);
+
+/* Reports a problem, on every read that has it. It is logged once, and again when it is over. */
+PRINTF_LIKE(3, 4)
+void reading_problem(struct reading *reading, const struct error *cause, const char *subject, ...);
+
+/* --- For whoever runs the source ------------------------------------------------------------ */
+
+struct question {
+    struct selection *selection;
+    uint32_t due; /* the selection's intervals that are due */
+    int64_t time_ns;
+};
+
+/* The host is copied. NULL when out of memory. */
+struct reading *reading_new(const char *host);
+void reading_free(struct reading *reading);
+
+/* Drops the last answer and holds the selection. Loop thread only. */
+void reading_begin(struct reading *reading, struct question question);
+struct question reading_question(const struct reading *reading);
+/* As reading_frame, without beginning a frame. */
+bool reading_wants_object(struct reading *reading, const struct schema *schema);
+
+/* Walks the answer. Start with *position at 0; NULL ends it. */
+const struct frame *reading_next_frame(const struct reading *reading, size_t *position);
+const struct problem *reading_next_problem(const struct reading *reading, size_t *position);
+/* Likewise for every schema that was ever asked about, wanted or not. */
+const struct schema *reading_next_schema(const struct reading *reading, size_t *position);

@@ -1,0 +1,46 @@
+/* What an object's counters are. A schema never changes, and lives until its source is closed: an
+ * object that gains a counter gets a new schema. */
+#pragma once
+#include "model/counter_type.h"
+
+#include <stddef.h>
+
+/* Ticks a second, where a counter gives no frequency: PerfMon's unit of 100 ns. */
+#define SCHEMA_TICKS_PER_SECOND UINT64_C(10000000)
+
+/* What a counter counts, where its type does not say. `Bytes Total/sec` counts bytes. */
+enum unit {
+    UNIT_NONE,
+    UNIT_BYTES,
+    UNIT_KILOBYTES, /* of 1024 */
+    UNIT_MEGABYTES,
+    UNIT_SECONDS,
+    UNIT_MILLISECONDS,
+    UNIT_PERCENT,
+    UNIT_BITS_PER_SECOND,
+    UNIT_MEGAHERTZ,
+};
+
+/* How the instances make up `_Total`; see model/total.h. */
+enum total_rule { TOTAL_SUM, TOTAL_MEAN, TOTAL_NONE };
+
+struct counter_def {
+    const char *name;
+    uint32_t type; /* one that counter_type_find knows */
+    const char *help;
+    enum unit unit;
+    enum total_rule total;
+    uint64_t frequency; /* ticks a second; 0 means SCHEMA_TICKS_PER_SECOND */
+};
+
+struct schema {
+    const char *name;
+    const char *help;
+    bool has_instances;
+    const struct counter_def *counters;
+    size_t counter_count;
+};
+
+uint64_t schema_frequency(const struct counter_def *counter);
+/* The unit of the cooked value, for people: "bytes/s", "%", or "" for a plain number. */
+const char *schema_unit_name(const struct counter_def *counter);

@@ -1,0 +1,89 @@
+#include "os/file.h"
+
+#include "base/quantity.h"
+
+#include <uv.h>
+
+#ifdef _WIN32
+#define HAS_DRIVES true
+#else
+#define HAS_DRIVES false
+#endif
+
+static bool is_separator(char c)
+{
+    return c == '/' || (HAS_DRIVES && c == '\\');
+}
+
+bool file_exists(const char *path)
+{
+    uv_fs_t request;
+    bool exists = uv_fs_stat(NULL, &request, path, NULL) == 0 &&
+                  (request.statbuf.st_mode & S_IFMT) != S_IFDIR;
+
+    uv_fs_req_cleanup(&request);
+    return exists;
+}
+
+static bool read_all(uv_file file, struct buffer *content, struct error *err)
+{
+    char chunk[4096];
+
+    for (;;) {
+        uv_fs_t request;
+        uv_buf_t room = uv_buf_init(chunk, sizeof chunk);
+        int size = uv_fs_read(NULL, &request, file, &room, 1, -1, NULL);
+
+        uv_fs_req_cleanup(&request);
+        if (size == 0)
+            return true;
+        if (size < 0)
+            return error_set(err, "%s", size == UV_EISDIR ? "it is a folder" : uv_strerror(size));
+        if ((size_t)size > content->limit - content->size)
+            return error_set(err, "it is larger than the limit of %s",
+                             quantity_size(content->limit).string);
+        buffer_add(content, (struct text){chunk, (size_t)size});
+        if (content->failed)
+            return error_no_memory(err);
+    }
+}
+
+bool file_read(const char *path, struct buffer *content, struct error *err)
+{
+    uv_fs_t request;
+    uv_file file = uv_fs_open(NULL, &request, path, UV_FS_O_RDONLY, 0, NULL);
+
+    uv_fs_req_cleanup(&request);
+    if (file < 0)
+        return error_set(err, "cannot open %s: %s", path, uv_strerror(file));
+
+    bool is_whole = read_all(file, content, err);
+    uv_fs_close(NULL, &request, file, NULL);
+    uv_fs_req_cleanup(&request);
+    return is_whole || error_wrap(err, "cannot read %s", path);
+}
+
+bool file_add_program_folder(struct buffer *path)
+{
+    char program[4096];
+    size_t size = sizeof program;
+
+    if (uv_exepath(program, &size) != 0)
+        return false;
+    buffer_add(path, file_folder(program));
+    return !path->failed;
+}
+
+struct text file_folder(const char *path)
+{
+    for (struct text folder = text_from(path); folder.size > 0;) {
+        if (is_separator(folder.data[--folder.size]))
+            return folder;
+    }
+    return TEXT_OF(".");
+}
+
+bool file_is_absolute(const char *path)
+{
+    return is_separator(path[0]) || (HAS_DRIVES && path[0] != '\0' && path[1] == ':');
+}

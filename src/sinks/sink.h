@@ -1,0 +1,54 @@
+/* Where rounds go. Everything here is for the loop thread, and nothing blocks on a receiver. */
+#pragma once
+#include "base/log.h"
+#include "config/settings.h"
+#include "model/round.h"
+#include "os/workers.h"
+
+#include <stdio.h>
+
+/* The longest that a sink takes over closing. */
+enum { SINK_FLUSH_MS = 1000 };
+
+/* What a sink may use. It copies the struct; what that points to outlives it. */
+struct sink_context {
+    uv_loop_t *loop;
+    struct workers *workers;
+    struct log *log;
+    FILE *echo;      /* if not NULL, the lines for a receiver are printed here too */
+    bool is_dry_run; /* resolve nothing, connect to nothing, send nothing */
+};
+
+/* For the object `Tacho Output`. Every value that a sink is given ends up in one of the three. */
+struct sink_health {
+    uint64_t values_sent;    /* so far: handed to the system */
+    uint64_t values_dropped; /* so far */
+    uint64_t values_queued;  /* now */
+    uint64_t bytes_sent;
+    uint64_t errors;
+};
+
+struct sink_class {
+    /* Copies what it keeps of the options, whose type is the class's own. */
+    void *(*open)(const void *options, const struct sink_context *context, struct error *err);
+    /* False if the run cannot go on, as when standard output is closed. A receiver's troubles are
+     * never that: the sink logs them, counts what they cost, and keeps trying. */
+    bool (*send)(void *sink, const struct round *round, struct error *err);
+    /* NULL for a sink that only prints. */
+    struct sink_health (*health)(const void *sink);
+    /* Delivers what is queued, for SINK_FLUSH_MS at most, and then frees the sink. It keeps the
+     * loop running until then. */
+    void (*close)(void *sink);
+};
+
+/* A sink that has been checked and not yet opened. It lives as long as its settings. */
+struct sink_plan {
+    const struct sink_class *sink_class;
+    const void *options;
+    const char *name; /* for messages and `Tacho Output`, without options: statsd://host:8125 */
+    const struct setting *entry; /* two plans with equal entries are the same */
+};
+
+/* Checks one item of `send`: a URL, or a map with `url` and options. Resolves no name. Any thread.
+ * False, with the mistakes recorded, when it is wrong. */
+bool sink_plan_read(struct settings *settings, const struct setting *entry, struct sink_plan *plan);

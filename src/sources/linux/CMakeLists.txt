@@ -1,0 +1,3 @@
+target_sources(tacho_sources PRIVATE
+    sources.c
+)

@@ -1,0 +1,5 @@
+#include "sources/source.h"
+
+const struct source_class *const source_classes[] = {
+    NULL,
+};

@@ -1,0 +1,36 @@
+/* A source of frames, and the list of those that this system has.
+ *
+ * A source is the unit of failure: one that fails or hangs costs only its own objects. */
+#pragma once
+#include "config/options.h"
+#include "model/reading.h"
+
+/* The top-level settings that are for sources. One config serves a mixed fleet, so each system
+ * accepts them all. */
+struct source_options {
+    const char *proc_root; /* never NULL */
+};
+
+extern const struct option_def source_option_defs[];
+extern const struct source_options source_defaults;
+
+bool source_options_equal(const struct source_options *a, const struct source_options *b);
+
+struct source_class {
+    const char *name; /* in messages, and as its instance of `Tacho Source`: "process" */
+    /* Its objects, ended by NULL. It is opened and read only while a path asks for one of them.
+     * NULL if it finds its objects at run time; then it is asked on every round. */
+    const struct schema *const *schemas;
+
+    /* On the loop, so it must not block: files are opened by the first read. Copies what it keeps
+     * of the options. */
+    void *(*open)(const struct source_options *options, struct error *err);
+    /* On a worker, one call at a time. False when it has nothing at all to give; it is then tried
+     * again later. A part that fails is a reading_problem. A steady read allocates nothing. */
+    bool (*read)(void *source, struct reading *reading, struct error *err);
+    /* On the loop, never during a read. Must not block. */
+    void (*close)(void *source);
+};
+
+/* Ended by NULL. Their objects come out in this order. */
+extern const struct source_class *const source_classes[];
