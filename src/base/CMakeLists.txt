@@ -2,6 +2,7 @@ add_library(tacho_base STATIC
     array.c
     buffer.c
     calendar.c
+    encoding.c
     error.c
     fault.c
     hash.c
