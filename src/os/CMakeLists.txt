@@ -4,3 +4,9 @@ add_library(tacho_os STATIC
     workers.c
 )
 target_link_libraries(tacho_os PUBLIC tacho_base deps::uv)
+
+if(WIN32)
+    target_sources(tacho_os PRIVATE
+        windows/win32.c
+    )
+endif()
