@@ -3,6 +3,7 @@
 #include "base/nearest.h"
 #include "base/quantity.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -96,6 +97,7 @@ static bool read_number(struct settings *settings, const struct setting *setting
     char expected[MAX_LIST_BYTES];
     uint64_t number;
 
+    assert(kinds[option->kind].parse);
     bool is_number = kinds[option->kind].parse(text_from(setting->text), &number);
     if (is_number && number >= option->min && number <= option->max) {
         *value = number;
