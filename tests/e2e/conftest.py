@@ -1,0 +1,72 @@
+"""Fixtures of the end-to-end tests. Whatever one starts is stopped when its test ends.
+
+The program under test is $TACHO_PROGRAM, or else build/dev/tacho.
+"""
+
+import os
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+from support import ROOT
+from support.carbon import Carbon
+from support.network import TcpCollector, UdpCollector
+from support.process import Process
+from support.statsd import Statsd
+from support.tacho import Tacho
+
+
+@pytest.fixture
+def tacho(tmp_path):
+    """tacho.run(*args, status=0) and tacho.start(*args) give a Process that runs in tmp_path."""
+    program = Path(os.environ.get("TACHO_PROGRAM", ROOT / "build/dev/tacho")).resolve()
+    assert program.exists(), f"{program} is not built; set TACHO_PROGRAM, or use scripts/test"
+    with Tacho(program, tmp_path) as runner:
+        yield runner
+
+
+def _factory(kind):
+    with ExitStack() as stack:
+        yield lambda *args, **options: stack.enter_context(kind(*args, **options))
+
+
+@pytest.fixture
+def spawn():
+    """spawn(command) starts any other program, as a Process."""
+    yield from _factory(Process)
+
+
+@pytest.fixture
+def udp_collector():
+    """udp_collector(host="127.0.0.1", port=0) opens a UdpCollector."""
+    yield from _factory(UdpCollector)
+
+
+@pytest.fixture
+def tcp_collector():
+    """tcp_collector(host="127.0.0.1", port=0) opens a TcpCollector."""
+    yield from _factory(TcpCollector)
+
+
+@pytest.fixture
+def statsd(tmp_path):
+    with Statsd(tmp_path) as server:
+        server.wait_until_ready()
+        yield server
+
+
+@pytest.fixture
+def carbon(tmp_path):
+    with Carbon(tmp_path) as server:
+        server.wait_until_ready()
+        yield server
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    """The folder of other people's files, which lies beside the checkout and is no part of it."""
+    folder = ROOT.parent / "shared/data"
+    if not folder.is_dir():
+        pytest.skip("../shared/data is missing")
+    return folder
