@@ -166,6 +166,14 @@ void frame_add_label(struct frame *frame, size_t row, const char *key, struct te
     frame->rows[row].labels_size += (uint32_t)(frame->texts.size - start);
 }
 
+void frame_set_identity(struct frame *frame, size_t row, uint64_t identity)
+{
+    if (row == FRAME_NO_ROW)
+        return;
+    assert(row < frame->row_count);
+    frame->rows[row].identity = identity;
+}
+
 void frame_set_cell(struct frame *frame, size_t row, size_t counter, struct cell cell)
 {
     if (row == FRAME_NO_ROW)

@@ -70,6 +70,9 @@ size_t frame_add_row(struct frame *frame, struct instance_key key);
 /* The row must be the newest. An empty value adds nothing. */
 void frame_add_label(struct frame *frame, size_t row, const char *key, struct text value);
 
+/* For an identity that is known only once the other rows are. */
+void frame_set_identity(struct frame *frame, size_t row, uint64_t identity);
+
 /* For a counter whose second number is the frame's clock, or that has none. */
 void frame_set(struct frame *frame, size_t row, size_t counter, uint64_t value);
 /* For one with a base, or with a clock of its own. */

@@ -28,14 +28,23 @@ struct match {
     uint32_t *result;
 };
 
+static bool names(struct text pattern, const char *name, struct alias alias)
+{
+    uint64_t index;
+
+    return text_matches(text_from(name), pattern) ||
+           (alias.local_name && text_matches(text_from(alias.local_name), pattern)) ||
+           (alias.index != 0 && text_to_u64(pattern, &index) && index == alias.index);
+}
+
 bool match_names_object(struct path path, const struct schema *schema)
 {
-    return text_matches(text_from(schema->name), path.object);
+    return names(path.object, schema->name, schema->alias);
 }
 
 bool match_names_counter(struct path path, const struct counter_def *counter)
 {
-    return text_matches(text_from(counter->name), path.counter);
+    return names(path.counter, counter->name, counter->alias);
 }
 
 static uint32_t shortest(uint32_t intervals)

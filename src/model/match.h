@@ -19,6 +19,6 @@ uint32_t match_counter(const struct match *match, size_t counter);
  * is valid until the next call. The name is empty for an object without instances. */
 const uint32_t *match_instance(struct match *match, struct text name);
 
-/* What a path means for the names in a schema. */
+/* What a path means for the names in a schema, and for their aliases. */
 bool match_names_object(struct path path, const struct schema *schema);
 bool match_names_counter(struct path path, const struct counter_def *counter);

@@ -1,6 +1,7 @@
 #include "model/reading.h"
 
 #include "base/array.h"
+#include "base/hash.h"
 #include "model/match.h"
 
 #include <assert.h>
@@ -8,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+/* An object of one host. */
 struct object {
     const struct schema *schema;
     struct match *match; /* these three are made when first needed */
@@ -17,12 +19,16 @@ struct object {
 };
 
 struct reading {
-    char *host;
+    char *own_host;
+    char **file_hosts;
+    size_t file_host_count;
+    size_t file_host_capacity;
+    const char *host; /* one of those: that of the next frame */
     struct question question;
     struct object *objects;
     size_t object_count;
     size_t object_capacity;
-    struct map by_schema;
+    struct map by_key;
     struct problem *problems;
     size_t problem_count;
     size_t problem_capacity;
@@ -32,10 +38,11 @@ struct reading *reading_new(const char *host)
 {
     struct reading *reading = calloc(1, sizeof *reading);
 
-    if (reading && !(reading->host = text_duplicate(text_from(host)))) {
+    if (!reading || !(reading->own_host = text_duplicate(text_from(host)))) {
         free(reading);
         return NULL;
     }
+    reading->host = reading->own_host;
     return reading;
 }
 
@@ -48,11 +55,14 @@ void reading_free(struct reading *reading)
         frame_free(reading->objects[i].frame);
         free(reading->objects[i].wanted);
     }
+    for (size_t i = 0; i < reading->file_host_count; i++)
+        free(reading->file_hosts[i]);
     selection_release(reading->question.selection);
-    map_release(&reading->by_schema);
+    map_release(&reading->by_key);
     free(reading->objects);
     free(reading->problems);
-    free(reading->host);
+    free(reading->file_hosts);
+    free(reading->own_host);
     free(reading);
 }
 
@@ -72,6 +82,7 @@ void reading_begin(struct reading *reading, struct question question)
     selection_hold(question.selection);
     selection_release(former);
     reading->question = question;
+    reading->host = reading->own_host;
     reading->problem_count = 0;
 }
 
@@ -80,18 +91,58 @@ struct question reading_question(const struct reading *reading)
     return reading->question;
 }
 
-static struct object *find_object(struct reading *reading, const struct schema *schema)
+void reading_set_time(struct reading *reading, int64_t time_ns)
+{
+    reading->question.time_ns = time_ns;
+}
+
+static const char *find_host(const struct reading *reading, struct text name)
+{
+    if (name.size == 0 || text_is(name, reading->own_host))
+        return reading->own_host;
+    for (size_t i = 0; i < reading->file_host_count; i++) {
+        if (text_is(name, reading->file_hosts[i]))
+            return reading->file_hosts[i];
+    }
+    return NULL;
+}
+
+bool reading_set_host(struct reading *reading, struct text host, struct error *err)
+{
+    const char *known = find_host(reading, host);
+    size_t count = reading->file_host_count;
+
+    if (!known) {
+        if (count == READING_MAX_HOSTS)
+            return error_set(err, "more than the limit of %d hosts", READING_MAX_HOSTS);
+        if (!array_reserve(&reading->file_hosts, &reading->file_host_capacity, count + 1,
+                           sizeof(char *)) ||
+            !(reading->file_hosts[count] = text_duplicate(host)))
+            return error_no_memory(err);
+        known = reading->file_hosts[reading->file_host_count++];
+    }
+    reading->host = known;
+    return true;
+}
+
+static uint64_t key_of(const char *host, const struct schema *schema)
+{
+    return hash_pair((uintptr_t)host, (uintptr_t)schema);
+}
+
+static struct object *find_object(struct reading *reading, const char *host,
+                                  const struct schema *schema)
 {
     uint32_t index;
 
-    return map_get(&reading->by_schema, (uintptr_t)schema, &index) ? &reading->objects[index]
+    return map_get(&reading->by_key, key_of(host, schema), &index) ? &reading->objects[index]
                                                                    : NULL;
 }
 
 static struct object *add_object(struct reading *reading, const struct schema *schema)
 {
     if (!ARRAY_RESERVE(reading->objects, reading->object_capacity, reading->object_count + 1) ||
-        !map_put(&reading->by_schema, (uintptr_t)schema, (uint32_t)reading->object_count))
+        !map_put(&reading->by_key, key_of(reading->host, schema), (uint32_t)reading->object_count))
         return NULL;
     reading->objects[reading->object_count].schema = schema;
     return &reading->objects[reading->object_count++];
@@ -107,7 +158,7 @@ static void report_no_memory(struct reading *reading, const struct schema *schem
 
 bool reading_wants_object(struct reading *reading, const struct schema *schema)
 {
-    struct object *object = find_object(reading, schema);
+    struct object *object = find_object(reading, reading->host, schema);
 
     if (!object)
         object = add_object(reading, schema);
@@ -125,7 +176,7 @@ struct frame *reading_frame(struct reading *reading, const struct schema *schema
     if (!reading_wants_object(reading, schema))
         return NULL;
 
-    struct object *object = find_object(reading, schema);
+    struct object *object = find_object(reading, reading->host, schema);
     assert(object);
     if (!object->frame)
         object->frame = frame_new(schema);
@@ -142,7 +193,7 @@ struct frame *reading_frame(struct reading *reading, const struct schema *schema
 
 bool reading_wants(struct reading *reading, const struct frame *frame, size_t counter)
 {
-    const struct object *object = find_object(reading, frame->schema);
+    const struct object *object = find_object(reading, frame->host, frame->schema);
 
     assert(object && object->is_in_answer);
     return (match_counter(object->match, counter) & reading->question.due) != 0;
@@ -150,7 +201,7 @@ bool reading_wants(struct reading *reading, const struct frame *frame, size_t co
 
 const bool *reading_wants_of(struct reading *reading, const struct frame *frame, struct text name)
 {
-    const struct object *object = find_object(reading, frame->schema);
+    const struct object *object = find_object(reading, frame->host, frame->schema);
 
     assert(object && object->is_in_answer);
     const uint32_t *intervals = match_instance(object->match, name);

@@ -4,7 +4,10 @@
 #include "model/frame.h"
 #include "model/selection.h"
 
-enum { READING_MAX_PROBLEMS = 64 }; /* more are not reported */
+enum {
+    READING_MAX_PROBLEMS = 64, /* more are not reported */
+    READING_MAX_HOSTS = 1024,
+};
 
 /* A part of a source that failed while the rest was read. */
 struct problem {
@@ -26,6 +29,12 @@ bool reading_wants(struct reading *reading, const struct frame *frame, size_t co
 /* For each counter, whether a path that is due asks for it of the instance with this name. The
  * array is valid until the next call for the same frame. */
 const bool *reading_wants_of(struct reading *reading, const struct frame *frame, struct text name);
+
+/* For a file, which has a time and hosts of its own. Both hold for the frames that are begun
+ * afterwards, so one answer can have several hosts. The host is copied; the empty one is the
+ * reading's own, with which each read starts. False past the limit. */
+void reading_set_time(struct reading *reading, int64_t time_ns);
+bool reading_set_host(struct reading *reading, struct text host, struct error *err);
 
 /* Reports a problem, on every read that has it. It is logged once, and again when it is over. */
 PRINTF_LIKE(3, 4)

@@ -24,6 +24,12 @@ enum unit {
 /* How the instances make up `_Total`; see model/total.h. */
 enum total_rule { TOTAL_SUM, TOTAL_MEAN, TOTAL_NONE };
 
+/* What else a path may call one of Windows' objects or counters. Output never does. */
+struct alias {
+    const char *local_name; /* in the machine's language, or NULL */
+    uint32_t index;         /* in the name table, or 0 */
+};
+
 struct counter_def {
     const char *name;
     uint32_t type; /* one that counter_type_find knows */
@@ -31,6 +37,7 @@ struct counter_def {
     enum unit unit;
     enum total_rule total;
     uint64_t frequency; /* ticks a second; 0 means SCHEMA_TICKS_PER_SECOND */
+    struct alias alias;
 };
 
 struct schema {
@@ -39,6 +46,7 @@ struct schema {
     bool has_instances;
     const struct counter_def *counters;
     size_t counter_count;
+    struct alias alias;
 };
 
 uint64_t schema_frequency(const struct counter_def *counter);
