@@ -1,0 +1,21 @@
+/* A file of counters as a source of readings, one moment after another. Its kind is told from its
+ * content, and memory does not grow with its length. Every call can block. */
+#pragma once
+#include "model/reading.h"
+
+struct replay;
+
+/* The path "-" is standard input. NULL if it cannot be read, or is of no kind that tacho reads. */
+struct replay *replay_open(const char *path, struct error *err);
+/* The schemas of its frames end here. Accepts NULL. */
+void replay_close(struct replay *replay);
+
+enum replay_step {
+    REPLAY_MOMENT, /* the reading has its frames, and its question the moment's time */
+    REPLAY_END,
+    REPLAY_FAILED, /* the file could not be read; err says why */
+};
+
+/* Call reading_begin first. Damage is skipped and reported as problems of the reading, also on the
+ * step that ends the file. */
+enum replay_step replay_next(struct replay *replay, struct reading *reading, struct error *err);
