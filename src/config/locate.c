@@ -11,18 +11,19 @@ static const char separators[] = "/\\";
 static void add_as_spelled(struct buffer *path, struct text name)
 {
     size_t folder_size = path->size;
+    bool is_exact = false;
     uv_dirent_t entry;
     uv_fs_t request;
     int count = uv_fs_scandir(NULL, &request, folder_size ? buffer_string(path) : ".", 0, NULL);
 
     buffer_add(path, name);
-    while (count > 0 && !path->failed && uv_fs_scandir_next(&request, &entry) == 0) {
-        if (!text_alike(name, text_from(entry.name)))
+    /* To the end, since some versions of libuv leak an entry otherwise. */
+    while (count > 0 && uv_fs_scandir_next(&request, &entry) == 0) {
+        if (is_exact || path->failed || !text_alike(name, text_from(entry.name)))
             continue;
         buffer_truncate(path, folder_size);
         buffer_add_string(path, entry.name);
-        if (text_is(name, entry.name))
-            break;
+        is_exact = text_is(name, entry.name);
     }
     uv_fs_req_cleanup(&request);
 }

@@ -175,7 +175,8 @@ static void add_remark(struct settings *settings, bool is_mistake, struct origin
         return;
     vsnprintf(message, sizeof message, format, args);
     origin_add(&line, origin);
-    buffer_add_format(&line, "%s%s", line.size > 0 ? ": " : "", message);
+    buffer_add_string(&line, line.size > 0 ? ": " : "");
+    buffer_add_printable(&line, text_from(message), '?');
 
     const char *text = settings_keep(settings, buffer_text(&line));
     struct remark *remark = text ? settings_allocate(settings, sizeof *remark) : NULL;
