@@ -198,7 +198,7 @@ bool proc_exists(const char *folder, const char *format, ...)
     return exists;
 }
 
-/* --- Times and numbers ---------------------------------------------------------------------- */
+/* --- Times and fields ----------------------------------------------------------------------- */
 
 uint64_t proc_clock(void)
 {
@@ -247,4 +247,25 @@ size_t proc_take_numbers(struct text *rest, uint64_t *numbers, size_t count)
     }
     *rest = text_skip(*rest, end);
     return taken;
+}
+
+static bool is_octal(char byte, char highest)
+{
+    return byte >= '0' && byte <= highest;
+}
+
+void proc_add_unescaped(struct buffer *buffer, struct text path)
+{
+    for (size_t i = 0; i < path.size; i++) {
+        const char *at = path.data + i;
+
+        if (at[0] == '\\' && path.size - i > 3 && is_octal(at[1], '3') && is_octal(at[2], '7') &&
+            is_octal(at[3], '7')) {
+            buffer_add_byte(buffer,
+                            (char)((at[1] - '0') << 6 | (at[2] - '0') << 3 | (at[3] - '0')));
+            i += 3;
+        } else {
+            buffer_add_byte(buffer, at[0]);
+        }
+    }
 }

@@ -29,8 +29,9 @@ enum proc_shape {
 struct proc_file {
     const char *name; /* borrowed */
     enum proc_shape shape;
-    uint64_t clock;  /* proc_clock, just after the last read */
-    bool is_missing; /* the last read failed because this kernel has no such file */
+    bool is_optional; /* for the caller: not every kernel has it */
+    uint64_t clock;   /* proc_clock, just after the last read */
+    bool is_missing;  /* the last read failed because this kernel has no such file */
 
     /* Private. */
     bool is_open;
@@ -61,3 +62,5 @@ uint64_t proc_ticks_from_jiffies(uint64_t jiffies);
 /* Takes up to `count` decimal numbers, set apart by blanks, from the start of rest. Stops before
  * anything else, a line end included, and returns how many it took. */
 size_t proc_take_numbers(struct text *rest, uint64_t *numbers, size_t count);
+/* Adds a path as it really is. The kernel writes a space in one as \040, and so on. */
+void proc_add_unescaped(struct buffer *buffer, struct text path);

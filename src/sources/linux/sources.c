@@ -1,5 +1,15 @@
-#include "sources/source.h"
+#include "sources/linux/sources.h"
 
+/* clang-format off */
 const struct source_class *const source_classes[] = {
+    &processor_source,
+    &system_source,
+    &memory_source,
+    &paging_file_source,
+    &pressure_source,
+    &physical_disk_source,
+    &network_interface_source,
+    &transport_source,
     NULL,
 };
+/* clang-format on */
