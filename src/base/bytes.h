@@ -6,6 +6,8 @@
 #pragma once
 #include "base/text.h"
 
+#include <string.h>
+
 struct bytes {
     const uint8_t *data; /* may be NULL when size is 0 */
     size_t size;
@@ -38,6 +40,12 @@ static inline struct bytes bytes_skip(struct bytes bytes, size_t size)
 {
     return size < bytes.size ? (struct bytes){bytes.data + size, bytes.size - size}
                              : (struct bytes){0};
+}
+
+static inline bool bytes_start_with(struct bytes bytes, struct text start)
+{
+    return bytes.size >= start.size &&
+           (start.size == 0 || memcmp(bytes.data, start.data, start.size) == 0);
 }
 
 static inline size_t cursor_left(const struct cursor *cursor)

@@ -1,9 +1,8 @@
 #include "base/calendar.h"
 
-#include <stdbool.h>
 #include <stdio.h>
 
-enum { EPOCH_YEAR = 1970, MS_PER_DAY = 24 * 60 * 60 * 1000 };
+enum { EPOCH_YEAR = 1970, LAST_YEAR = 2199, MS_PER_DAY = 24 * 60 * 60 * 1000 };
 
 static bool is_leap(int year)
 {
@@ -46,6 +45,40 @@ struct calendar_date calendar_date(int64_t time_ns)
     date.second = ms / 1000 % 60;
     date.millisecond = ms % 1000;
     return date;
+}
+
+static bool is_within(int value, int first, int last)
+{
+    return value >= first && value <= last;
+}
+
+bool calendar_time(struct calendar_date date, int64_t *time_ns)
+{
+    if (!is_within(date.year, EPOCH_YEAR, LAST_YEAR) || !is_within(date.month, 1, 12) ||
+        !is_within(date.day, 1, days_in_month(date.year, date.month)) ||
+        !is_within(date.hour, 0, 23) || !is_within(date.minute, 0, 59) ||
+        !is_within(date.second, 0, 59) || !is_within(date.millisecond, 0, 999))
+        return false;
+
+    int64_t days = date.day - 1;
+    for (int year = EPOCH_YEAR; year < date.year; year++)
+        days += days_in_year(year);
+    for (int month = 1; month < date.month; month++)
+        days += days_in_month(date.year, month);
+    int64_t seconds = ((days * 24 + date.hour) * 60 + date.minute) * 60 + date.second;
+    *time_ns = seconds * NS_PER_SECOND + date.millisecond * NS_PER_MS;
+    return true;
+}
+
+bool calendar_from_filetime(uint64_t filetime, int64_t *time_ns)
+{
+    const uint64_t first = UINT64_C(116444736000000000); /* 1970 */
+    const uint64_t end = UINT64_C(189025920000000000);   /* 2200 */
+
+    if (filetime < first || filetime >= end)
+        return false;
+    *time_ns = (int64_t)(filetime - first) * 100;
+    return true;
 }
 
 struct calendar_text calendar_rfc3339(int64_t time_ns)

@@ -1,6 +1,7 @@
 /* Dates in UTC. A moment is nanoseconds since 1970 in an int64_t, named time_ns. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #define NS_PER_MS INT64_C(1000000)
@@ -18,5 +19,9 @@ struct calendar_text {
 };
 
 struct calendar_date calendar_date(int64_t time_ns);
+/* These two are false for what is no moment of the years 1970 to 2199. A FILETIME counts 100 ns
+ * since 1601. */
+bool calendar_time(struct calendar_date date, int64_t *time_ns);
+bool calendar_from_filetime(uint64_t filetime, int64_t *time_ns);
 /* 2026-01-05T10:00:01.000Z */
 struct calendar_text calendar_rfc3339(int64_t time_ns);

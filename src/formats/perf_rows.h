@@ -21,7 +21,8 @@ struct perf_process {
     struct text program; /* the name without the pid that some objects add: "w3wp" */
 };
 
-/* Lets a live source add labels of its own, with frame_add_label, after `pid`. */
+/* Lets a live source add labels of its own, with frame_add_label, after `pid`. The pid is
+ * never 0. */
 struct perf_labeller {
     void (*label)(void *context, struct frame *frame, size_t row, struct perf_process process);
     void *context;
@@ -31,6 +32,8 @@ struct perf_rows {
     struct perf_labeller labeller;
 
     /* Private. */
+    struct buffer pid;
+    bool has_namesakes; /* in the frame under way */
     struct namesakes *objects;
     size_t object_count;
     size_t object_capacity;

@@ -1,4 +1,5 @@
 add_library(tacho_os STATIC
+    ${TACHO_OS}/code_page.c
     clock.c
     file.c
     workers.c

@@ -1,6 +1,6 @@
 add_library(tacho_sources STATIC
     source.c
 )
-target_link_libraries(tacho_sources PUBLIC tacho_config)
+target_link_libraries(tacho_sources PUBLIC tacho_config tacho_formats)
 
 add_subdirectory(${TACHO_OS})

@@ -1,0 +1,9 @@
+add_library(tacho_formats STATIC
+    perf_block.c
+    perf_decoder.c
+    perf_namer.c
+    perf_names.c
+    perf_rows.c
+    perf_schemas.c
+)
+target_link_libraries(tacho_formats PUBLIC tacho_model tacho_os)
