@@ -5,10 +5,14 @@
 #include "config/options.h"
 #include "model/reading.h"
 
+/* The ways to Windows' counters, the best first. */
+enum provider { PROVIDER_REGISTRY, PROVIDER_PDH, PROVIDER_NATIVE, PROVIDER_AUTO };
+
 /* The top-level settings that are for sources. One config serves a mixed fleet, so each system
  * accepts them all. */
 struct source_options {
     const char *proc_root; /* never NULL */
+    int provider;          /* an enum provider; it means nothing on Linux */
 };
 
 extern const struct option_def source_option_defs[];
