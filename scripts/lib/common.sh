@@ -3,6 +3,10 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 
+# Debian's own, which sees the modules that apt installs.
+# shellcheck disable=SC2034
+python=/usr/bin/python3
+
 say() {
     echo "$*" >&2
 }
