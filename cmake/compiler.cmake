@@ -27,6 +27,11 @@ add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wvla -Wstrict-prototype
                     -ffunction-sections "-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=")
 add_link_options(-Wl,--gc-sections)
 
+if(MINGW)
+    # Its isnan and isfinite convert a double to float in a branch that is not taken.
+    add_compile_options(-Wno-float-conversion)
+endif()
+
 if(TACHO_WERROR)
     add_compile_options(-Werror)
 endif()
