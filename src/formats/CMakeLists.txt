@@ -1,4 +1,5 @@
 add_library(tacho_formats STATIC
+    capture.c
     perf_block.c
     perf_decoder.c
     perf_namer.c
