@@ -126,8 +126,7 @@ static const struct wide_form *find_wide_form(struct text bytes)
     return NULL;
 }
 
-/* What gets mistaken for a text file; NULL for anything else. */
-static const char *binary_kind(struct text bytes)
+const char *encoding_binary_kind(struct text bytes)
 {
     static const struct {
         const char *magic;
@@ -153,7 +152,7 @@ static const char *binary_kind(struct text bytes)
 bool encoding_add_file(struct buffer *utf8, struct text bytes, struct error *err)
 {
     const struct wide_form *form = find_wide_form(bytes);
-    const char *kind = binary_kind(bytes);
+    const char *kind = encoding_binary_kind(bytes);
     uint32_t previous = '\n';
     unsigned line = 1;
 

@@ -20,3 +20,5 @@ void encoding_add(struct buffer *utf8, struct text bytes, enum encoding encoding
  * without one, NULs tell UTF-16 and UTF-32. All else is UTF-8, and Windows-1252 where it is not
  * valid. Every line end becomes "\n". Fails, saying what the bytes are, if they are not text. */
 bool encoding_add_file(struct buffer *utf8, struct text bytes, struct error *err);
+/* Names what gets mistaken for a text file, by its start: "a PDF document". Else NULL. */
+const char *encoding_binary_kind(struct text bytes);

@@ -3,4 +3,5 @@ add_library(tacho_sources STATIC
 )
 target_link_libraries(tacho_sources PUBLIC tacho_config tacho_formats)
 
+add_subdirectory(logs)
 add_subdirectory(${TACHO_OS})

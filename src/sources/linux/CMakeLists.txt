@@ -9,6 +9,7 @@ target_sources(tacho_sources PRIVATE
     proc_file.c
     proc_source.c
     processor.c
+    registry.c
     roster.c
     sources.c
     system.c

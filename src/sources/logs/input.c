@@ -1,0 +1,179 @@
+#include "sources/logs/input.h"
+
+#include "base/buffer.h"
+#include "base/encoding.h"
+
+#include <assert.h>
+#include <stdlib.h>
+#include <uv.h>
+
+enum { STANDARD_INPUT = 0, CHUNK_SIZE = 64 << 10 };
+
+struct input {
+    char *name;
+    uv_file file;
+    bool owns_file;
+    struct buffer held;
+    size_t start; /* in held, of what has not been skipped */
+    uint64_t offset;
+    bool has_ended;
+    int failure; /* libuv's code, or 0 */
+};
+
+static bool open_file(struct input *input, const char *path, struct error *err)
+{
+    uv_fs_t request;
+
+    input->file = uv_fs_open(NULL, &request, path, UV_FS_O_RDONLY, 0, NULL);
+    uv_fs_req_cleanup(&request);
+    input->owns_file = input->file >= 0;
+    return input->owns_file || error_set(err, "cannot open %s: %s", path, uv_strerror(input->file));
+}
+
+struct input *input_open(const char *path, struct error *err)
+{
+    bool is_standard = text_is(text_from(path), "-");
+    struct input *input = calloc(1, sizeof *input);
+
+    if (!input ||
+        !(input->name = text_duplicate(text_from(is_standard ? "standard input" : path)))) {
+        error_no_memory(err);
+    } else if (is_standard || open_file(input, path, err)) {
+        if (is_standard)
+            input->file = STANDARD_INPUT;
+        input->held.limit = (size_t)2 * INPUT_MAX_PEEK + CHUNK_SIZE;
+        return input;
+    }
+    input_close(input);
+    return NULL;
+}
+
+void input_close(struct input *input)
+{
+    uv_fs_t request;
+
+    if (!input)
+        return;
+    if (input->owns_file) {
+        uv_fs_close(NULL, &request, input->file, NULL);
+        uv_fs_req_cleanup(&request);
+    }
+    buffer_release(&input->held);
+    free(input->name);
+    free(input);
+}
+
+const char *input_name(const struct input *input)
+{
+    return input->name;
+}
+
+uint64_t input_offset(const struct input *input)
+{
+    return input->offset;
+}
+
+static struct bytes ahead(const struct input *input)
+{
+    return bytes_skip(bytes_from_text(buffer_text(&input->held)), input->start);
+}
+
+/* Only once they outweigh the rest, so that moving costs no more than reading did. */
+static void drop_skipped(struct input *input)
+{
+    struct bytes kept = ahead(input);
+
+    if (input->start < kept.size)
+        return;
+    if (kept.size > 0)
+        memmove(input->held.data, kept.data, kept.size);
+    buffer_truncate(&input->held, kept.size);
+    input->start = 0;
+}
+
+static void read_chunk(struct input *input)
+{
+    uv_fs_t request;
+    int size = UV_ENOMEM;
+
+    drop_skipped(input);
+    uv_buf_t room = uv_buf_init(buffer_reserve(&input->held, CHUNK_SIZE), CHUNK_SIZE);
+    if (room.base) {
+        size = uv_fs_read(NULL, &request, input->file, &room, 1, -1, NULL);
+        uv_fs_req_cleanup(&request);
+    }
+    if (size > 0) {
+        input->held.size += (size_t)size;
+    } else if (size != UV_EINTR) {
+        input->has_ended = true;
+        /* That is how a pipe ends on Windows. */
+        input->failure = size == UV_EOF ? 0 : size;
+    }
+}
+
+struct bytes input_peek(struct input *input, size_t size)
+{
+    assert(size <= INPUT_MAX_PEEK);
+    while (ahead(input).size < size && !input->has_ended)
+        read_chunk(input);
+    return bytes_head(ahead(input), size);
+}
+
+void input_skip(struct input *input, size_t size)
+{
+    assert(size <= ahead(input).size);
+    input->start += size;
+    input->offset += size;
+}
+
+bool input_check(const struct input *input, struct error *err)
+{
+    return input->failure == 0 ||
+           error_set(err, "cannot read %s: %s", input->name,
+                     input->failure == UV_EISDIR ? "it is a folder" : uv_strerror(input->failure));
+}
+
+/* Its first record follows a buffer's header, and is a system record of group 0 and type 0. */
+static bool is_event_trace(struct bytes head)
+{
+    enum { RECORD_AT = 72, SYSTEM_32 = 0xC001, SYSTEM_64 = 0xC002 };
+    struct cursor record = {.bytes = head};
+
+    cursor_skip(&record, RECORD_AT + 2);
+    uint16_t kind = cursor_u16(&record);
+    cursor_skip(&record, 2);
+    return cursor_u16(&record) == 0 && !record.failed && (kind == SYSTEM_32 || kind == SYSTEM_64);
+}
+
+static bool is_text(struct bytes head)
+{
+    struct buffer text = {.limit = (size_t)4 * INPUT_HEAD_SIZE};
+    struct error ignored;
+    bool is_valid = encoding_add_file(&text, bytes_as_text(head), &ignored);
+
+    buffer_release(&text);
+    return is_valid;
+}
+
+static const char *describe(struct bytes head)
+{
+    const char *kind = encoding_binary_kind(bytes_as_text(head));
+
+    if (kind)
+        return kind;
+    if (head.size == 0)
+        return "empty";
+    if (is_event_trace(head))
+        return "an ETW trace or a PerfMon binary log";
+    if (bytes_start_with(head, TEXT_OF("\"(PDH-")))
+        return "a PerfMon text log";
+    return is_text(head) ? "text" : "binary data of an unknown kind";
+}
+
+void input_refuse(struct input *input, const char *wanted, struct error *err)
+{
+    struct bytes head = input_peek(input, INPUT_HEAD_SIZE);
+
+    if (input_check(input, err))
+        error_format(err, "cannot read %s: it is %s, not %s", input->name, describe(head), wanted);
+}

@@ -1,0 +1,35 @@
+/* A file or standard input, read once from start to end, with a look ahead. It holds only what has
+ * been looked at and not yet skipped. Every call can block.
+ *
+ * After an error it seems to have ended, so a reader need not check: see input_check. */
+#pragma once
+#include "base/bytes.h"
+#include "base/error.h"
+
+enum {
+    INPUT_MAX_PEEK = 300 << 20,
+    INPUT_HEAD_SIZE = 80, /* enough to tell what kind of file it is */
+};
+
+struct input;
+
+/* The path "-" is standard input. */
+struct input *input_open(const char *path, struct error *err);
+/* Accepts NULL. */
+void input_close(struct input *input);
+
+/* For messages: the path, or "standard input". */
+const char *input_name(const struct input *input);
+/* How many bytes have been skipped. */
+uint64_t input_offset(const struct input *input);
+
+/* The next `size` bytes, or fewer at the end; valid until the next peek. Memory grows with what is
+ * really there, so the size may be one that the file merely claims. */
+struct bytes input_peek(struct input *input, size_t size);
+/* Moves past bytes that have been peeked at. */
+void input_skip(struct input *input, size_t size);
+
+/* False if reading has failed. */
+bool input_check(const struct input *input, struct error *err);
+/* For an input of which nothing has been skipped: says what it is, and that it is not `wanted`. */
+void input_refuse(struct input *input, const char *wanted, struct error *err);

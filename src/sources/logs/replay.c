@@ -1,0 +1,65 @@
+#include "sources/logs/replay.h"
+
+#include "sources/logs/log_kind.h"
+
+#include <stdlib.h>
+
+static const struct log_kind *const kinds[] = {
+    &block_log_kind,
+};
+
+struct replay {
+    struct input *input;
+    const struct log_kind *kind;
+    void *reader;
+};
+
+static const struct log_kind *find_kind(struct input *input, struct error *err)
+{
+    struct bytes head = input_peek(input, INPUT_HEAD_SIZE);
+    struct buffer names = {.limit = sizeof err->message};
+
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        if (kinds[i]->is_at(head))
+            return kinds[i];
+    }
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        buffer_add_format(&names, "%s%s", i > 0 ? ", or " : "", kinds[i]->name);
+    input_refuse(input, buffer_string(&names), err);
+    buffer_release(&names);
+    return NULL;
+}
+
+struct replay *replay_open(const char *path, struct error *err)
+{
+    struct replay *replay = calloc(1, sizeof *replay);
+
+    if (!replay) {
+        error_no_memory(err);
+        return NULL;
+    }
+    if ((replay->input = input_open(path, err)) && (replay->kind = find_kind(replay->input, err)) &&
+        (replay->reader = replay->kind->open(replay->input, err)))
+        return replay;
+    replay_close(replay);
+    return NULL;
+}
+
+void replay_close(struct replay *replay)
+{
+    if (!replay)
+        return;
+    if (replay->reader)
+        replay->kind->close(replay->reader);
+    input_close(replay->input);
+    free(replay);
+}
+
+enum replay_step replay_next(struct replay *replay, struct reading *reading, struct error *err)
+{
+    bool has_moment = replay->kind->next(replay->reader, reading);
+
+    if (!input_check(replay->input, err))
+        return REPLAY_FAILED;
+    return has_moment ? REPLAY_MOMENT : REPLAY_END;
+}
