@@ -1,13 +1,22 @@
 target_sources(tacho_sources PRIVATE
     cpus.c
     diskstats.c
+    logical_disk.c
+    logical_disk_volumes.c
     memory.c
+    mount_prober.c
+    mount_survey.c
+    mount_table.c
     network_interface.c
     paging_file.c
     physical_disk.c
     pressure.c
     proc_file.c
     proc_source.c
+    process.c
+    process_files.c
+    process_io.c
+    process_table.c
     processor.c
     registry.c
     roster.c

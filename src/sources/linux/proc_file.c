@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/magic.h>
+#include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -130,6 +131,11 @@ bool proc_file_read(struct proc_file *file, const char *folder, struct text *tex
     size_t last_end = text_find_last(all, '\n');
     *text = text_head(all, last_end < all.size ? last_end + 1 : 0);
     return true;
+}
+
+bool proc_file_may_have_changed(const struct proc_file *file)
+{
+    return !file->is_open || poll(&(struct pollfd){file->descriptor, POLLPRI}, 1, 0) != 0;
 }
 
 void proc_file_close(struct proc_file *file)

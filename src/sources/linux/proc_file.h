@@ -43,6 +43,9 @@ struct proc_file {
  * until the next read, and ends with a whole line: one that was cut short is left off. */
 bool proc_file_read(struct proc_file *file, const char *folder, struct text *text,
                     struct error *err);
+/* For mountinfo, whose changes the kernel announces, each once. True for any file that is not open.
+ */
+bool proc_file_may_have_changed(const struct proc_file *file);
 /* It can be read again afterwards. */
 void proc_file_close(struct proc_file *file);
 

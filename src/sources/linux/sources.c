@@ -8,8 +8,10 @@ const struct source_class *const source_classes[] = {
     &paging_file_source,
     &pressure_source,
     &physical_disk_source,
+    &logical_disk_source,
     &network_interface_source,
     &transport_source,
+    &process_source,
     NULL,
 };
 /* clang-format on */
