@@ -17,10 +17,16 @@ static const struct xml_kind {
     {"*", "XML", NULL},
 };
 
+static bool is_named(const char *name, const char *pattern)
+{
+    return text_matches(text_from(name), text_from(pattern));
+}
+
 static bool is_xml(const char *name, struct text content)
 {
-    (void)name;
-    return text_is(text_head(text_trim(content), 1), "<");
+    content = text_trim(content);
+    return content.size > 0 ? content.data[0] == '<'
+                            : is_named(name, "*.config") || is_named(name, "*.xml");
 }
 
 static bool load_xml(struct settings *settings, const char *name, struct text content)
@@ -40,14 +46,13 @@ static bool load_xml(struct settings *settings, const char *name, struct text co
                             kind->title, root->key);
 }
 
-/* A file of nothing but comments could be of either kind, so there the name decides. */
 static bool is_counters(const char *name, struct text content)
 {
     struct counters_file file = {content};
     struct text first;
 
     return counters_file_next(&file, &first) ? text_strip_prefix(&first, "\\")
-                                             : text_matches(text_from(name), TEXT_OF("*.counters"));
+                                             : is_named(name, "*.counters");
 }
 
 static bool load_counters(struct settings *settings, const char *name, struct text content)
@@ -64,7 +69,8 @@ static bool load_counters(struct settings *settings, const char *name, struct te
            settings_mistake(settings, (struct origin){name}, "it names no counters");
 }
 
-/* The first that fits is taken, and the last fits all. */
+/* The first that fits is taken, and the last fits all. Where there is no content to go by
+ * the name decides, lest a file that was emptied pass for YAML and select the default set. */
 static const struct kind {
     bool (*fits)(const char *name, struct text content);
     bool (*load)(struct settings *settings, const char *name, struct text content);

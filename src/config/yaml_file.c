@@ -288,6 +288,17 @@ static bool read_value(struct reader *self, struct slot slot)
 
 /* NOLINTEND(misc-no-recursion) */
 
+static bool refuse_document(struct reader *self)
+{
+    bool is_text = self->event.type == YAML_SCALAR_EVENT;
+    const char *slip = is_text ? find_slip(self) : NULL;
+
+    return settings_mistake(self->settings, here(self),
+                            "expected YAML keys such as 'collect:', a PerfTap config, or counter "
+                            "paths; found %s%s%s",
+                            is_text ? "other text" : "a list", slip ? "; " : "", slip ? slip : "");
+}
+
 /* Empty documents do not count, so a stray --- does no harm. */
 static bool read_stream(struct reader *self)
 {
@@ -305,10 +316,7 @@ static bool read_stream(struct reader *self)
             return settings_mistake(self->settings, here(self),
                                     "a config is one YAML document; remove the --- above this");
         if (type != YAML_MAPPING_START_EVENT)
-            return settings_mistake(self->settings, here(self),
-                                    "expected YAML keys such as 'collect:', a PerfTap config, or "
-                                    "counter paths; found %s",
-                                    type == YAML_SEQUENCE_START_EVENT ? "a list" : "other text");
+            return refuse_document(self);
         if (!read_entries(self, settings_root(self->settings), 1))
             return false;
         has_document = true;

@@ -11,6 +11,14 @@ static const char indentation[] = "check the indentation, and that each key ends
 static const char brackets[] =
     "close the bracket, and put a value that holds ${ or any of ,[]{} in 'single quotes'";
 
+static const char plain_spaces[] = "replace the no-break spaces (U+00A0) by plain ones";
+
+/* Text that was copied from a web page has them, and they look like any space. */
+static bool has_no_break_space(struct text text)
+{
+    return text_matches(text, TEXT_OF("*\xC2\xA0*"));
+}
+
 static bool is_indented_with_tab(struct text line)
 {
     while (text_strip_prefix(&line, " ") || text_strip_prefix(&line, "-"))
@@ -39,6 +47,10 @@ const char *yaml_slip_in_syntax(const char *problem, struct text line)
         {"sequence entries are not allowed", "start each item of a list on a line of its own"},
     };
 
+    if (has_no_break_space(line))
+        return plain_spaces;
+    if (text_strip_prefix(&line, "```"))
+        return "remove the ``` lines";
     if (is_indented_with_tab(line))
         return "indent with spaces, not tabs";
     for (size_t i = 0; i < COUNT_OF(slips); i++) {
@@ -50,6 +62,8 @@ const char *yaml_slip_in_syntax(const char *problem, struct text line)
 
 const char *yaml_slip_in_key(struct text key)
 {
+    if (has_no_break_space(key))
+        return plain_spaces;
     return text_strip_prefix(&key, "\\")
                ? "a colon made a key of this counter path; put the whole path in 'single quotes'"
                : NULL;
@@ -73,7 +87,9 @@ const char *yaml_slip_in_double_quotes(struct text value)
  * "Total # of Contentions" and "(Ethernet Adapter #2)". */
 const char *yaml_slip_in_plain(struct text value, struct text after)
 {
-    if (!text_strip_prefix(&value, "\\") || !text_strip_prefix(&after, " #"))
+    if (!text_strip_prefix(&value, "\\"))
+        return has_no_break_space(value) ? plain_spaces : NULL;
+    if (!text_strip_prefix(&after, " #"))
         return NULL;
     if (text_strip_prefix(&after, " of ") ||
         (after.size > 0 && isdigit((unsigned char)after.data[0])))

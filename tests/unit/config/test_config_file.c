@@ -41,8 +41,10 @@ TEST(other_files_are_called_what_they_are)
     check_file("absent", false, "cannot open absent: no such file");
 }
 
-TEST(an_empty_counters_file_is_not_the_default_set)
+TEST(only_yaml_may_be_empty)
 {
+    config_rig_write("App.config", TEXT_OF(""));
+    check_file("App.config", false, "App.config:1: not valid XML: no element found");
     config_rig_write("my.counters", TEXT_OF("# \\A\\b\n"));
     check_file("my.counters", false, "my.counters: it names no counters");
 }
@@ -71,7 +73,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST_IN_FOLDER(the_content_tells_the_kind),
         TEST_IN_FOLDER(other_files_are_called_what_they_are),
-        TEST_IN_FOLDER(an_empty_counters_file_is_not_the_default_set),
+        TEST_IN_FOLDER(only_yaml_may_be_empty),
         TEST_IN_FOLDER(the_configs_of_perftaps_releases_say_the_same),
         TEST_IN_FOLDER(the_configs_of_its_forks_are_refused),
     };

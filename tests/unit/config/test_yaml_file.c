@@ -88,6 +88,15 @@ TEST(valid_yaml_that_would_be_misread_is_a_mistake)
     check_mistake("a:\n  b: ${TACHO_UNSET}", "f:2: b:", "TACHO_UNSET is not set");
 }
 
+TEST(what_comes_along_from_a_web_page_is_named)
+{
+    check_mistake("a:\u00A01", "f:1:", "no-break spaces");
+    check_mistake("a: 1\nb:\u00A02\nc: 3", "f:2:", "no-break spaces");
+    check_mistake("a:\n\u00A0\u00A0b: 1", "f:2:", "no-break spaces");
+    check_mistake("a:\n- b:\u00A01", "f:2:", "no-break spaces");
+    check_mistake("```yaml\na: 1\n```", "f:1:", "remove the ``` lines");
+}
+
 TEST(a_config_is_one_document_of_keys)
 {
     check_mistake("a: 1\n---\nb: 2", "f:3:", "one YAML document");
@@ -125,6 +134,7 @@ int main(void)
         cmocka_unit_test(aliases_are_copies_and_a_maps_own_keys_win_a_merge),
         cmocka_unit_test(syntax_errors_come_with_advice),
         cmocka_unit_test(valid_yaml_that_would_be_misread_is_a_mistake),
+        cmocka_unit_test(what_comes_along_from_a_web_page_is_named),
         cmocka_unit_test(a_config_is_one_document_of_keys),
         cmocka_unit_test(every_limit_is_named),
     };
