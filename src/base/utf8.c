@@ -94,6 +94,28 @@ bool utf8_is_control(uint32_t character)
            character == LINE_SEPARATOR || character == PARAGRAPH_SEPARATOR;
 }
 
+bool utf8_is_space(uint32_t character)
+{
+    static const struct {
+        uint16_t first, last;
+    } spaces[] = {
+        {0x0009, 0x000D}, {0x0020, 0x0020}, {0x0085, 0x0085}, {0x00A0, 0x00A0}, {0x1680, 0x1680},
+        {0x2000, 0x200A}, {0x2028, 0x2029}, {0x202F, 0x202F}, {0x205F, 0x205F}, {0x3000, 0x3000},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(spaces) && character >= spaces[i].first; i++) {
+        if (character <= spaces[i].last)
+            return true;
+    }
+    return false;
+}
+
+bool utf8_is_ascii_alphanumeric(uint32_t character)
+{
+    return (character >= '0' && character <= '9') || (character >= 'A' && character <= 'Z') ||
+           (character >= 'a' && character <= 'z');
+}
+
 static size_t columns(uint32_t character)
 {
     /* Combining marks, then the East Asian scripts and emoji. */

@@ -16,5 +16,8 @@ size_t utf8_encode(uint32_t character, char out[UTF8_MAX_SIZE]);
 uint32_t utf8_lower(uint32_t character);
 /* Whether it could end a line or steer a terminal. */
 bool utf8_is_control(uint32_t character);
+/* Whether it is white space in Unicode. */
+bool utf8_is_space(uint32_t character);
+bool utf8_is_ascii_alphanumeric(uint32_t character);
 /* How many columns of a terminal the text takes. */
 size_t utf8_width(struct text text);

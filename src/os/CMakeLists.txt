@@ -3,6 +3,7 @@ add_library(tacho_os STATIC
     clock.c
     file.c
     workers.c
+    ${TACHO_OS}/datagram.c
 )
 target_link_libraries(tacho_os PUBLIC tacho_base deps::uv)
 

@@ -1,4 +1,19 @@
 add_library(tacho_sinks STATIC
     sink.c
+    url.c
+    delivery/backlog.c
+    delivery/connection.c
+    delivery/link.c
+    delivery/resolver.c
+    delivery/tcp.c
+    delivery/udp.c
+    lines/dogstatsd.c
+    lines/dotted.c
+    lines/graphite.c
+    lines/line_sink.c
+    lines/name_cache.c
+    lines/statsd.c
+    lines/statsite.c
+    lines/tags.c
 )
 target_link_libraries(tacho_sinks PUBLIC tacho_config)

@@ -1,0 +1,25 @@
+#include "os/datagram.h"
+
+int datagram_send(uv_udp_t *handle, const uv_buf_t *datagrams, unsigned count)
+{
+    if (datagram_was_refused(handle))
+        return UV_ECONNREFUSED;
+    for (unsigned sent = 0; sent < count; sent++) {
+        int result = uv_udp_try_send(handle, &datagrams[sent], 1, NULL);
+
+        if (result < 0)
+            return sent > 0 ? (int)sent : result;
+    }
+    return (int)count;
+}
+
+/* Windows tells only a reader. */
+bool datagram_was_refused(uv_udp_t *handle)
+{
+    uv_os_fd_t socket_handle;
+    char byte;
+
+    return uv_fileno((uv_handle_t *)handle, &socket_handle) == 0 &&
+           recv((SOCKET)socket_handle, &byte, 1, 0) == SOCKET_ERROR &&
+           WSAGetLastError() == WSAECONNRESET;
+}

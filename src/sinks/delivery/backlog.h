@@ -1,0 +1,44 @@
+/* Encoded batches waiting for one receiver. When it is full, the oldest give way. Start one as
+ * `{.limit = N}`.
+ *
+ * It takes memory as it fills and gives it back as it drains, but for a few spare batches, so that
+ * a receiver that keeps up costs no allocation. */
+#pragma once
+#include "base/text.h"
+
+enum { BACKLOG_MAX_SPARES = 32 };
+
+struct batch {
+    struct batch *next; /* the next newer */
+    uint64_t queued_ms;
+    uint32_t values;
+    uint32_t size;
+    uint32_t capacity;
+    char data[];
+};
+
+struct backlog {
+    size_t limit; /* bytes of memory; the newest batch is kept even if it alone is more */
+    struct batch *oldest;
+    size_t count;
+    uint64_t values;
+    uint64_t values_dropped; /* so far */
+
+    /* Private. */
+    struct batch *newest;
+    size_t bytes;
+    struct batch *spares;
+    size_t spare_count;
+};
+
+/* Drops all that it holds, and frees the memory. */
+void backlog_release(struct backlog *backlog);
+
+/* Whether a batch of this size would push out none. */
+bool backlog_has_room(const struct backlog *backlog, size_t size);
+/* Copies the bytes. Cannot fail; see values_dropped. */
+void backlog_push(struct backlog *backlog, struct text bytes, uint32_t values, uint64_t now_ms);
+/* Removes the oldest, which has been delivered. */
+void backlog_pop(struct backlog *backlog);
+/* Drops those that have waited for longer. */
+void backlog_expire(struct backlog *backlog, uint64_t max_age_ms, uint64_t now_ms);

@@ -1,0 +1,30 @@
+/* Gets batches to one receiver, whatever becomes of it: resolves its name, tries each address,
+ * connects again for ever, and queues meanwhile. It logs a fault once, and once when it is over.
+ * Loop thread only. */
+#pragma once
+#include "sinks/delivery/connection.h"
+#include "sinks/sink.h"
+
+struct link_options {
+    const char *name; /* for messages */
+    const char *host;
+    uint16_t port;
+    const struct transport *transport;
+    size_t queue_size;
+    uint64_t max_age_ms; /* a batch that has waited longer is dropped; 0 for no limit */
+};
+
+struct link;
+
+/* Copies the options. NULL when out of memory. */
+struct link *link_open(const struct link_options *options, const struct sink_context *context);
+/* Goes on delivering until the queue is empty, every address has failed or SINK_FLUSH_MS is over.
+ * Then it logs what was lost, and frees itself. Accepts NULL. */
+void link_close(struct link *link);
+
+/* Copies a batch: whole lines, which over UDP make one datagram. */
+void link_add(struct link *link, struct text batch, uint32_t values);
+/* Sends what was added. A link that works does nothing else, and sets no timer. */
+void link_end_round(struct link *link);
+
+struct sink_health link_health(const struct link *link);

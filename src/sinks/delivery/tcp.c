@@ -1,0 +1,65 @@
+#include "sinks/delivery/connection.h"
+
+static int init(struct connection *self, uv_loop_t *loop)
+{
+    return uv_tcp_init(loop, &self->handle.tcp);
+}
+
+/* Receivers have nothing to say. Reading only shows a close before a round is written into it. */
+static void on_allocate(uv_handle_t *handle, size_t suggested_size, uv_buf_t *room)
+{
+    struct connection *self = handle->data;
+
+    (void)suggested_size;
+    *room = uv_buf_init(self->discarded, sizeof self->discarded);
+}
+
+static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *room)
+{
+    (void)room;
+    if (size < 0)
+        connection_report(stream->data, (int)size);
+}
+
+static void on_connected(uv_connect_t *request, int error)
+{
+    uv_stream_t *stream = request->handle;
+
+    connection_report(stream->data, error ? error : uv_read_start(stream, on_allocate, on_read));
+}
+
+static int connect_to(struct connection *self, const struct sockaddr *address)
+{
+    /* A round is written whole, so there is nothing to wait for. */
+    uv_tcp_nodelay(&self->handle.tcp, 1);
+    return uv_tcp_connect(&self->request.connect, &self->handle.tcp, address, on_connected);
+}
+
+static void on_written(uv_write_t *request, int error)
+{
+    connection_report(request->handle->data, error);
+}
+
+static int write_batches(struct connection *self, const uv_buf_t *batches, unsigned count)
+{
+    int result = uv_try_write(&self->handle.stream, batches, count);
+
+    if (result < 0 && result != UV_EAGAIN)
+        return result;
+
+    size_t written = result < 0 ? 0 : (size_t)result;
+    unsigned whole = 0;
+    while (whole < count && written >= batches[whole].len)
+        written -= batches[whole++].len;
+    if (whole == count)
+        return (int)count;
+
+    struct text batch = {batches[whole].base, batches[whole].len};
+    uv_buf_t rest;
+    int error = connection_hold(self, text_skip(batch, written), &rest);
+    if (!error)
+        error = uv_write(&self->request.write, &self->handle.stream, &rest, 1, on_written);
+    return error ? error : (int)whole + 1;
+}
+
+const struct transport tcp_transport = {init, connect_to, write_batches};
