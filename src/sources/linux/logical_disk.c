@@ -56,15 +56,6 @@ struct logical_disk {
     struct total *total;
 };
 
-static bool wants_io(struct reading *reading, const struct frame *frame)
-{
-    for (size_t i = 0; i < DISK_COUNTER_COUNT; i++) {
-        if (reading_wants(reading, frame, i))
-            return true;
-    }
-    return false;
-}
-
 static bool wants_space_of(struct reading *reading, const struct frame *frame, struct text name)
 {
     const bool *wanted = reading_wants_of(reading, frame, name);
@@ -165,7 +156,7 @@ static bool logical_disk_read(void *source, struct reading *reading, struct erro
         return true;
     if (!volumes_refresh(volumes, self->base.root.proc, err))
         return false;
-    if (wants_io(reading, frame))
+    if (proc_wants_any(reading, frame, 0, DISK_COUNTER_COUNT - 1))
         read_devices(self, reading);
     add_rows(self, reading, frame);
     mount_survey_run(&self->survey, volumes->risky, volumes->risky_count);

@@ -73,3 +73,23 @@ bool proc_find_number(struct text text, const char *key, uint64_t *number)
     }
     return false;
 }
+
+bool proc_take_hundredths(struct text *rest, uint64_t *hundredths)
+{
+    struct text decimals;
+    struct text whole;
+    uint64_t units;
+
+    if (!text_next_word(rest, &decimals) || !text_next_part(&decimals, '.', &whole) ||
+        decimals.size != 2 || !text_to_u64(whole, &units) || !text_to_u64(decimals, hundredths))
+        return false;
+    *hundredths += 100 * units;
+    return true;
+}
+
+bool proc_wants_any(struct reading *reading, const struct frame *frame, size_t first, size_t last)
+{
+    while (first <= last && !reading_wants(reading, frame, first))
+        first++;
+    return first <= last;
+}

@@ -14,7 +14,6 @@ enum {
     USER_TIME,
     PRIVILEGED_TIME,
     VIRTUAL_BYTES,
-    WORKING_SET,
     PAGE_FAULTS,
     MAJOR_FAULTS,
     THREAD_COUNT,
@@ -22,6 +21,8 @@ enum {
     ELAPSED_TIME,
     ID_PROCESS,
     CREATING_PROCESS_ID,
+
+    WORKING_SET,
 
     VIRTUAL_BYTES_PEAK,
     WORKING_SET_PEAK,
@@ -54,8 +55,6 @@ static const struct counter_def counters[COUNTER_COUNT] = {
         "Time that its threads ran in the kernel (/proc/PID/stat stime)."},
     [VIRTUAL_BYTES] = {"Virtual Bytes", COUNTER_VALUE,
         "Address space in use (/proc/PID/stat vsize).", UNIT_BYTES},
-    [WORKING_SET] = {"Working Set", COUNTER_VALUE,
-        "Its pages in memory, shared ones included (/proc/PID/stat rss).", UNIT_BYTES},
     [PAGE_FAULTS] = {"Page Faults/sec", COUNTER_RATE,
         "Page faults, soft and hard (/proc/PID/stat minflt + majflt)."},
     [MAJOR_FAULTS] = {"Major Page Faults/sec", COUNTER_RATE,
@@ -70,6 +69,9 @@ static const struct counter_def counters[COUNTER_COUNT] = {
     [CREATING_PROCESS_ID] = {"Creating Process ID", COUNTER_VALUE,
         "Its parent's pid, which changes if it is orphaned (/proc/PID/stat ppid).",
         .total = TOTAL_NONE},
+
+    [WORKING_SET] = {"Working Set", COUNTER_VALUE,
+        "Its pages in memory, shared ones included (/proc/PID/statm resident).", UNIT_BYTES},
 
     [VIRTUAL_BYTES_PEAK] = {"Virtual Bytes Peak", COUNTER_VALUE,
         "The most address space that it has used (/proc/PID/status VmPeak).", UNIT_BYTES},
@@ -135,6 +137,11 @@ static void set(const struct target *to, size_t counter, uint64_t value)
     frame_set_pair(to->frame, to->row, counter, value, to->process->clock);
 }
 
+static struct text read_file(const struct target *to, const char *name)
+{
+    return process_read(to->table->root, to->process->pid, name, &to->table->storage);
+}
+
 static void fill_from_stat(const struct target *to)
 {
     const struct process_stat *stat = &to->process->stat;
@@ -143,14 +150,24 @@ static void fill_from_stat(const struct target *to)
     set(to, USER_TIME, proc_ticks_from_jiffies(stat->user_time));
     set(to, PRIVILEGED_TIME, proc_ticks_from_jiffies(stat->system_time));
     set(to, VIRTUAL_BYTES, stat->virtual_bytes);
-    set(to, WORKING_SET, stat->resident_pages * (uint64_t)getpagesize());
     set(to, PAGE_FAULTS, stat->minor_faults + stat->major_faults);
     set(to, MAJOR_FAULTS, stat->major_faults);
     set(to, THREAD_COUNT, stat->threads);
     set(to, NICE, (uint64_t)stat->nice);
-    set(to, ELAPSED_TIME, proc_ticks_from_jiffies(stat->start_time));
     set(to, ID_PROCESS, to->process->pid);
     set(to, CREATING_PROCESS_ID, stat->parent_pid);
+    frame_set(to->frame, to->row, ELAPSED_TIME, proc_ticks_from_jiffies(stat->start_time));
+}
+
+/* stat has this figure too, but without what each processor has yet to hand in. */
+static void fill_from_statm(const struct target *to)
+{
+    enum { SIZE, RESIDENT, FIELDS };
+    struct text text = read_file(to, "statm");
+    uint64_t pages[FIELDS];
+
+    if (proc_take_numbers(&text, pages, FIELDS) == FIELDS)
+        set(to, WORKING_SET, pages[RESIDENT] * (uint64_t)getpagesize());
 }
 
 /* A kernel thread has none of these lines, and a kernel before 4.5 has no RssAnon. */
@@ -163,8 +180,7 @@ static void fill_from_status(const struct target *to)
                  {WORKING_SET_PEAK, "VmHWM"},
                  {WORKING_SET_PRIVATE, "RssAnon"},
                  {SWAP_BYTES, "VmSwap"}};
-    struct text text =
-        process_read(to->table->root, to->process->pid, "status", &to->table->storage);
+    struct text text = read_file(to, "status");
     uint64_t size_kb, stack_kb;
 
     for (size_t i = 0; i < COUNT_OF(lines); i++) {
@@ -207,6 +223,7 @@ static const struct group {
     void (*fill)(const struct target *to);
 } groups[] = {
     {PROCESSOR_TIME, CREATING_PROCESS_ID, fill_from_stat},
+    {WORKING_SET, WORKING_SET, fill_from_statm},
     {VIRTUAL_BYTES_PEAK, SWAP_BYTES, fill_from_status},
     {HANDLE_COUNT, HANDLE_COUNT, fill_from_descriptors},
     {READ_OPERATIONS, DISK_WRITE_BYTES, fill_from_io},
@@ -273,6 +290,19 @@ static uint64_t begin_total(struct processes *self, const bool *wanted, uint64_t
     return since;
 }
 
+/* The clock that start times are on. A recorded tree has its own. */
+static uint64_t time_since_boot(const struct processes *self)
+{
+    char storage[64];
+    uint64_t hundredths;
+
+    if (self->table.is_procfs)
+        return proc_clock();
+    struct text uptime = proc_peek(storage, sizeof storage, self->base.root.proc, "uptime");
+    return proc_take_hundredths(&uptime, &hundredths) ? hundredths * (SCHEMA_TICKS_PER_SECOND / 100)
+                                                      : proc_clock();
+}
+
 static bool processes_read(void *source, struct reading *reading, struct error *err)
 {
     struct processes *self = source;
@@ -284,6 +314,7 @@ static bool processes_read(void *source, struct reading *reading, struct error *
         return true;
     if (!process_table_scan(table, self->base.root.proc, err))
         return false;
+    frame->clock = time_since_boot(self);
 
     const bool *wanted = reading_wants_of(reading, frame, TEXT_OF("_Total"));
     unsigned for_total = groups_of(wanted);

@@ -29,7 +29,6 @@ enum {
     STAT_NUM_THREADS,
     STAT_STARTTIME = 22,
     STAT_VSIZE,
-    STAT_RSS,
     STAT_FIELDS,
 };
 
@@ -150,7 +149,6 @@ bool process_parse_stat(struct text text, struct process_stat *stat, struct text
         .start_time = fields[STAT_STARTTIME],
         .threads = fields[STAT_NUM_THREADS],
         .virtual_bytes = fields[STAT_VSIZE],
-        .resident_pages = fields[STAT_RSS],
         .nice = (int64_t)fields[STAT_NICE],
         /* The state is that of the first thread, which others may outlive. */
         .is_dead = (text_is(state, "Z") || text_is(state, "X")) && fields[STAT_NUM_THREADS] <= 1,

@@ -38,7 +38,6 @@ struct process_stat {
     uint64_t start_time; /* since boot */
     uint64_t threads;
     uint64_t virtual_bytes;
-    uint64_t resident_pages;
     int64_t nice;
     bool is_dead; /* a zombie, with no thread left */
 };

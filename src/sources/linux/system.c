@@ -96,27 +96,13 @@ static void fill_stat(struct text stat, struct frame *frame)
         frame_set(frame, 0, QUEUE_LENGTH, number > processors ? number - processors : 0);
 }
 
-/* Takes a number with two decimals. */
-static bool take_hundredths(struct text *rest, uint64_t *hundredths)
-{
-    struct text decimals;
-    struct text whole;
-    uint64_t units;
-
-    if (!text_next_word(rest, &decimals) || !text_next_part(&decimals, '.', &whole) ||
-        decimals.size != 2 || !text_to_u64(whole, &units) || !text_to_u64(decimals, hundredths))
-        return false;
-    *hundredths += 100 * units;
-    return true;
-}
-
 /* 0.55 0.25 0.09 3/146 8829 */
 static void fill_loadavg(struct text loadavg, struct frame *frame)
 {
     struct text runnable;
     uint64_t number;
 
-    for (size_t i = LOAD_1; i <= LOAD_15 && take_hundredths(&loadavg, &number); i++)
+    for (size_t i = LOAD_1; i <= LOAD_15 && proc_take_hundredths(&loadavg, &number); i++)
         frame_set_real(frame, 0, i, (double)number / 100);
     if (text_next_part(&loadavg, '/', &runnable) && proc_take_numbers(&loadavg, &number, 1))
         frame_set(frame, 0, THREADS, number);
@@ -126,7 +112,7 @@ static void fill_uptime(struct text uptime, struct frame *frame)
 {
     uint64_t hundredths;
 
-    if (take_hundredths(&uptime, &hundredths))
+    if (proc_take_hundredths(&uptime, &hundredths))
         frame_set_pair(frame, 0, UP_TIME, 0, hundredths * (SCHEMA_TICKS_PER_SECOND / 100));
 }
 
@@ -163,13 +149,6 @@ static bool count_processes(struct system_source *self, struct frame *frame, str
     return code == 0 || error_errno(err, code, "cannot list %s", root);
 }
 
-static bool wants_any(struct reading *reading, const struct frame *frame, size_t first, size_t last)
-{
-    while (first <= last && !reading_wants(reading, frame, first))
-        first++;
-    return first <= last;
-}
-
 static bool system_read(void *source, struct reading *reading, struct error *err)
 {
     static const struct {
@@ -186,7 +165,7 @@ static bool system_read(void *source, struct reading *reading, struct error *err
     struct frame *frame = reading_frame(reading, &schema);
 
     for (size_t i = 0; frame && i < COUNT_OF(parts); i++) {
-        if (!wants_any(reading, frame, parts[i].first_counter, parts[i].last_counter))
+        if (!proc_wants_any(reading, frame, parts[i].first_counter, parts[i].last_counter))
             continue;
         struct text text = proc_source_read_part(&self->base, i, reading);
         frame->clock = self->base.files[i].clock;

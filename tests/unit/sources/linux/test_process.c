@@ -82,7 +82,7 @@ TEST(each_counter_comes_from_its_field)
         {"\\Process(app)\\% User Time", 20000000},
         {"\\Process(app)\\% Privileged Time", 5000000},
         {"\\Process(app)\\Virtual Bytes", 4096000},
-        {"\\Process(app)\\Working Set", 25 * (uint64_t)getpagesize()},
+        {"\\Process(app)\\Working Set", 26 * (uint64_t)getpagesize()},
         {"\\Process(app)\\Page Faults/sec", 103},
         {"\\Process(app)\\Major Page Faults/sec", 3},
         {"\\Process(app)\\Thread Count", 4},
@@ -112,12 +112,15 @@ TEST(each_counter_comes_from_its_field)
     write_file(rig, 42, "status",
                "Name:\tVmSwap: 1\nVmPeak:\t 5000 kB\nVmHWM:\t 300 kB\nRssAnon:\t 60 kB\n"
                "VmData:\t 400 kB\nVmStk:\t 132 kB\nVmSwap:\t 8 kB\n");
+    write_file(rig, 42, "statm", "1000 26 11 1 0 133 0\n");
+    rig_write(rig, "proc/uptime", "12.51 3.00\n");
     write_file(rig, 42, "fd/0", "");
     write_file(rig, 42, "fd/17", "");
     rig_read(rig);
     for (size_t i = 0; i < COUNT_OF(expected); i++)
         assert_int_equal(rig_raw(rig, expected[i].path), expected[i].raw);
     assert_near(rig_value(rig, "\\Process(app)\\Nice"), -5);
+    assert_near(rig_value(rig, "\\Process(app)\\Elapsed Time"), 12.5);
     check_label(rig, "\\Process(app)\\Nice", "pid", "42");
     assert_false(rig_cell(rig, "\\Process(_Total)\\ID Process").is_present);
 }
