@@ -18,6 +18,14 @@ struct column {
     bool has_instance;
 };
 
+/* One running total of one instance, as it was last seen. */
+struct last {
+    uint64_t value;
+    uint64_t second;
+    uint64_t fallen_from; /* as in an odometer; see model/cook.h */
+    bool is_known;
+};
+
 struct member {
     uint64_t identity;
     bool is_taken; /* in this read */
@@ -30,7 +38,7 @@ struct total {
     struct member *members;
     size_t member_count;
     size_t member_capacity;
-    struct cell *last; /* for each member, its running totals as last seen */
+    struct last *last; /* running_count of them for each member */
     size_t last_capacity;
     struct map by_identity;
 };
@@ -71,13 +79,13 @@ void total_begin(struct total *total)
     }
 }
 
-static struct cell *last_of(const struct total *total, size_t member)
+static struct last *last_of(const struct total *total, size_t member)
 {
     return total->last + member * total->running_count;
 }
 
 /* NULL when out of memory. */
-static struct cell *take_member(struct total *total, uint64_t identity)
+static struct last *take_member(struct total *total, uint64_t identity)
 {
     uint32_t index = (uint32_t)total->member_count;
 
@@ -101,16 +109,18 @@ static void add_term(struct column *column, uint64_t value, uint64_t second)
     column->term_count++;
 }
 
-static void add_step(struct column *column, struct cell *last, struct cell cell, bool is_newborn)
+static void add_step(struct column *column, struct last *last, struct cell cell, bool is_newborn)
 {
     bool has_second = column->type->second != SECOND_NONE;
+    bool has_fallen = cell.value < last->value || (has_second && cell.second < last->second);
+    bool is_back = last->fallen_from != 0 && cell.value >= last->fallen_from;
+    uint64_t fallen_from = cell.value < last->value    ? last->value
+                           : cell.value == last->value ? last->fallen_from
+                                                       : 0;
 
-    if (!last->is_present && (is_newborn || !column->carried.is_present))
-        add_term(column, cell.value, cell.second);
-    else if (last->is_present && cell.value >= last->value &&
-             (!has_second || cell.second >= last->second))
+    if (last->is_known ? !has_fallen && !is_back : is_newborn || !column->carried.is_present)
         add_term(column, cell.value - last->value, cell.second - last->second);
-    *last = cell;
+    *last = (struct last){cell.value, cell.second, fallen_from, true};
 }
 
 void total_take(struct total *total, const struct frame *frame, size_t row, bool is_newborn)
@@ -118,7 +128,7 @@ void total_take(struct total *total, const struct frame *frame, size_t row, bool
     if (row == FRAME_NO_ROW)
         return;
     const struct cell *cells = frame_cells(frame, row);
-    struct cell *last = take_member(total, frame_instance(frame, row).identity);
+    struct last *last = take_member(total, frame_instance(frame, row).identity);
 
     for (size_t i = 0; last && i < total->schema->counter_count; i++) {
         struct column *column = &total->columns[i];
