@@ -3,6 +3,7 @@ add_library(tacho_config STATIC
     config_file.c
     counters_file.c
     locate.c
+    flags.c
     options.c
     perftap.c
     perftap_forks.c

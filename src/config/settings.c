@@ -156,6 +156,11 @@ bool setting_equal(const struct setting *a, const struct setting *b)
     return a == b;
 }
 
+bool origin_is_flag(struct origin origin)
+{
+    return origin.line == 0 && origin.file && origin.file[0] == '-';
+}
+
 void origin_add(struct buffer *buffer, struct origin origin)
 {
     buffer_add_string(buffer, origin.file);
@@ -181,7 +186,7 @@ static void add_remark(struct settings *settings, bool is_mistake, struct origin
     const char *text = settings_keep(settings, buffer_text(&line));
     struct remark *remark = text ? settings_allocate(settings, sizeof *remark) : NULL;
     if (remark) {
-        *remark = (struct remark){is_mistake, text};
+        *remark = (struct remark){is_mistake, text, origin};
         append_remark(settings, remark);
     }
     buffer_release(&line);

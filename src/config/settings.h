@@ -32,6 +32,7 @@ struct setting {
 struct remark {
     bool is_mistake;  /* else a warning, and the settings can still be used */
     const char *text; /* "tacho.yaml:3: interval: …" */
+    struct origin origin;
     struct remark *next;
 };
 
@@ -59,6 +60,7 @@ void setting_remove(struct setting *map, const char *key);
 /* Whether they say the same, wherever they were written. */
 bool setting_equal(const struct setting *a, const struct setting *b);
 
+bool origin_is_flag(struct origin origin);
 /* Adds "file:line", or as much of it as there is. */
 void origin_add(struct buffer *buffer, struct origin origin);
 

@@ -2,7 +2,6 @@
 
 #include "base/array.h"
 
-#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -101,12 +100,7 @@ uint32_t selection_interval_of(const struct selection *selection, const struct r
     return rule->interval_ms > 0 ? UINT32_C(1) << rank_of(selection, rule->interval_ms) : 0;
 }
 
-uint64_t selection_shortest_ms(const struct selection *selection, uint32_t intervals)
+uint32_t selection_intervals(const struct selection *selection)
 {
-    size_t rank = 0;
-
-    assert(intervals != 0);
-    while (!(intervals >> rank & 1))
-        rank++;
-    return selection->intervals_ms[rank];
+    return (uint32_t)((UINT64_C(1) << selection->interval_count) - 1);
 }

@@ -40,5 +40,5 @@ bool selection_add(struct selection *selection, struct rule rule, struct error *
 
 /* The set that holds just this rule's interval; empty for an exclusion. */
 uint32_t selection_interval_of(const struct selection *selection, const struct rule *rule);
-/* The shortest interval of a set that is not empty. */
-uint64_t selection_shortest_ms(const struct selection *selection, uint32_t intervals);
+/* The set of all its intervals. */
+uint32_t selection_intervals(const struct selection *selection);

@@ -1,9 +1,13 @@
 add_library(tacho_os STATIC
-    ${TACHO_OS}/code_page.c
     clock.c
     file.c
+    log_file.c
+    signals.c
     workers.c
+    ${TACHO_OS}/code_page.c
+    ${TACHO_OS}/console.c
     ${TACHO_OS}/datagram.c
+    ${TACHO_OS}/signals.c
 )
 target_link_libraries(tacho_os PUBLIC tacho_base deps::uv)
 

@@ -1,4 +1,8 @@
 add_library(tacho_sinks STATIC
+    print/json.c
+    print/perfmon.c
+    print/print.c
+    print/table.c
     sink.c
     url.c
     delivery/backlog.c

@@ -1,0 +1,14 @@
+add_library(tacho_agent STATIC
+    agent.c
+    health.c
+    logbook.c
+    misses.c
+    outputs.c
+    plan.c
+    problems.c
+    reader.c
+    sampler.c
+    schedule.c
+    survey.c
+)
+target_link_libraries(tacho_agent PUBLIC tacho_sources tacho_sinks)

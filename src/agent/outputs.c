@@ -1,0 +1,85 @@
+#include "agent/outputs.h"
+
+#include <assert.h>
+#include <string.h>
+
+static void close_unless_kept(const struct output *list, size_t count, const struct output *kept,
+                              size_t kept_count)
+{
+    for (size_t i = 0; i < count; i++) {
+        bool is_kept = false;
+
+        for (size_t k = 0; k < kept_count; k++)
+            is_kept |= kept[k].serial == list[i].serial;
+        if (!is_kept)
+            list[i].plan->sink_class->close(list[i].sink);
+    }
+}
+
+static const struct output *find_same(const struct outputs *outputs, const struct sink_plan *plan,
+                                      bool is_taken[OUTPUTS_MAX])
+{
+    for (size_t i = 0; i < outputs->count; i++) {
+        if (!is_taken[i] && setting_equal(outputs->open[i].plan->entry, plan->entry)) {
+            is_taken[i] = true;
+            return &outputs->open[i];
+        }
+    }
+    return NULL;
+}
+
+bool outputs_change(struct outputs *outputs, const struct sink_plan *plans, size_t count,
+                    struct error *err)
+{
+    struct output next[OUTPUTS_MAX] = {0};
+    bool is_taken[OUTPUTS_MAX] = {0};
+
+    assert(count <= OUTPUTS_MAX);
+    for (size_t i = 0; i < count; i++) {
+        const struct sink_plan *plan = &plans[i];
+        const struct output *same = find_same(outputs, plan, is_taken);
+
+        next[i].plan = plan;
+        next[i].serial = same ? same->serial : ++outputs->last_serial;
+        next[i].sink =
+            same ? same->sink : plan->sink_class->open(plan->options, &outputs->context, err);
+        if (!next[i].sink) {
+            close_unless_kept(next, i, outputs->open, outputs->count);
+            return error_wrap(err, "%s", plan->name);
+        }
+    }
+    close_unless_kept(outputs->open, outputs->count, next, count);
+    memcpy(outputs->open, next, sizeof next);
+    outputs->count = count;
+    return true;
+}
+
+void outputs_close(struct outputs *outputs)
+{
+    close_unless_kept(outputs->open, outputs->count, NULL, 0);
+    outputs->count = 0;
+}
+
+bool outputs_send(struct outputs *outputs, const struct round *round, struct error *err)
+{
+    bool can_go_on = true;
+
+    for (size_t i = 0; i < outputs->count; i++)
+        can_go_on &= outputs->open[i].plan->sink_class->send(outputs->open[i].sink, round, err);
+    return can_go_on;
+}
+
+bool outputs_next_health(const struct outputs *outputs, size_t *position,
+                         struct output_health *health)
+{
+    while (*position < outputs->count) {
+        const struct output *output = &outputs->open[(*position)++];
+
+        if (output->plan->sink_class->health) {
+            *health = (struct output_health){output->plan->name, output->serial,
+                                             output->plan->sink_class->health(output->sink)};
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,147 @@
+#include "agent/plan.h"
+
+#include "config/collect.h"
+#include "config/config_file.h"
+#include "os/file.h"
+
+#include <stdlib.h>
+
+enum { FLAG_INTERVAL_MS = 1000, CONFIG_INTERVAL_MS = 5000, MAX_HOST_BYTES = 255 };
+
+struct top_level {
+    uint64_t interval_ms;
+    const char *host;
+    const struct setting *collect;
+    const struct setting *exclude;
+    const struct setting *send;
+    const struct setting *log;
+};
+
+static const struct option_def top_level_defs[] = {
+    {"interval", OPTION_DURATION, offsetof(struct top_level, interval_ms), COLLECT_MIN_INTERVAL_MS,
+     COLLECT_MAX_INTERVAL_MS},
+    {"host", OPTION_NAME, offsetof(struct top_level, host), 0, MAX_HOST_BYTES},
+    {"collect", OPTION_LIST, offsetof(struct top_level, collect)},
+    {"exclude", OPTION_LIST, offsetof(struct top_level, exclude)},
+    {"send", OPTION_LIST, offsetof(struct top_level, send)},
+    {"log", OPTION_MAP, offsetof(struct top_level, log)},
+    {NULL},
+};
+
+static const char *machine_name(struct settings *settings)
+{
+    char name[UV_MAXHOSTNAMESIZE];
+    size_t size = sizeof name;
+
+    if (uv_os_gethostname(name, &size) != 0 || size == 0)
+        return "localhost";
+    return settings_keep(settings, (struct text){name, size});
+}
+
+static bool read_selection(struct plan *plan, const struct plan_request *request,
+                           const struct top_level *top)
+{
+    struct settings *settings = plan->settings;
+    const char *machine = machine_name(settings);
+    struct text full = text_from(machine);
+    const char *first_label = settings_keep(settings, text_head(full, text_find(full, '.')));
+
+    plan->host = top->host ? top->host : machine;
+    if (!machine || !first_label)
+        return false;
+
+    const char *const local_names[] = {plan->host, machine, first_label, NULL};
+    plan->selection =
+        collect_selection(settings, &(struct collect){top->collect, top->exclude, top->interval_ms,
+                                                      request->default_set,
+                                                      request->is_from_file ? NULL : local_names});
+    if (plan->selection && plan->selection->interval_count == 0 &&
+        settings_mistake_count(settings) == 0)
+        settings_mistake(settings, top->collect ? top->collect->origin : (struct origin){""},
+                         "there is no path to collect");
+    return plan->selection != NULL;
+}
+
+static void read_outputs(struct plan *plan, const struct setting *first)
+{
+    for (const struct setting *entry = first; entry; entry = entry->next) {
+        if (plan->output_count == OUTPUTS_MAX) {
+            settings_mistake(plan->settings, entry->origin, "more than the limit of %d outputs",
+                             OUTPUTS_MAX);
+            return;
+        }
+        plan->output_count +=
+            sink_plan_read(plan->settings, entry, &plan->outputs[plan->output_count]);
+    }
+}
+
+/* A service's working directory is nothing that its config could know, so a file that a config
+ * names lies beside it. */
+static const char *beside_config(struct settings *settings, const struct setting *setting)
+{
+    struct buffer path = {.limit = SETTINGS_MAX_BYTES};
+
+    if (origin_is_flag(setting->origin) || file_is_absolute(setting->text))
+        return setting->text;
+    buffer_add_format(&path, "%.*s/%s", TEXT_ARGS(file_folder(setting->origin.file)),
+                      setting->text);
+    const char *kept = settings_keep(settings, buffer_text(&path));
+    buffer_release(&path);
+    return kept;
+}
+
+static bool read_plan(struct plan *plan, const struct plan_request *request)
+{
+    struct settings *settings = plan->settings;
+    struct top_level top = {request->config_path ? CONFIG_INTERVAL_MS : FLAG_INTERVAL_MS};
+    const struct option_group groups[] = {{top_level_defs, &top},
+                                          {source_option_defs, &plan->sources}};
+
+    options_read(settings, settings_root(settings), groups, COUNT_OF(groups));
+    options_read(settings, top.log, &(struct option_group){log_option_defs, &plan->log}, 1);
+    if (plan->log.file)
+        plan->log.file = beside_config(settings, setting_find(top.log, "file"));
+    read_outputs(plan, top.send);
+    return read_selection(plan, request, &top);
+}
+
+struct plan *plan_load(const struct plan_request *request)
+{
+    struct plan *plan = calloc(1, sizeof *plan);
+
+    if (!plan || !(plan->settings = settings_new())) {
+        free(plan);
+        return NULL;
+    }
+    plan->sources = source_defaults;
+    plan->log = log_defaults;
+    if (request->config_path)
+        config_file_load(plan->settings, request->config_path);
+    flags_apply(plan->settings, request->flags, request->flag_count);
+    if (!read_plan(plan, request)) {
+        plan_free(plan);
+        return NULL;
+    }
+    return plan;
+}
+
+void plan_free(struct plan *plan)
+{
+    if (!plan)
+        return;
+    selection_release(plan->selection);
+    settings_free(plan->settings);
+    free(plan);
+}
+
+bool plan_report(const struct plan *plan, struct log *log)
+{
+    size_t count = settings_mistake_count(plan->settings);
+
+    for (const struct remark *remark = settings_remarks(plan->settings); remark;
+         remark = remark->next)
+        log_say(log, remark->is_mistake ? LOG_LEVEL_ERROR : LOG_LEVEL_WARNING, "%s", remark->text);
+    if (count > SETTINGS_MAX_REMARKS)
+        log_say(log, LOG_LEVEL_ERROR, "and %zu more mistakes", count - SETTINGS_MAX_REMARKS);
+    return count == 0;
+}

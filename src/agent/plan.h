@@ -1,0 +1,33 @@
+/* What to run, checked and with every default filled in: made from a config file, flags, or both.
+ */
+#pragma once
+#include "agent/logbook.h"
+#include "agent/outputs.h"
+#include "config/flags.h"
+#include "sources/source.h"
+
+struct plan_request {
+    const char *config_path; /* or NULL */
+    const struct flag_value *flags;
+    size_t flag_count;
+    const char *default_set; /* when nothing is selected; NULL selects everything */
+    bool is_from_file;       /* paths may name other hosts */
+};
+
+struct plan {
+    struct settings *settings; /* holds the mistakes, and all that the other fields point to */
+    struct selection *selection;
+    const char *host;
+    struct source_options sources;
+    struct log_options log;
+    struct sink_plan outputs[OUTPUTS_MAX];
+    size_t output_count;
+};
+
+/* Reads files, so it can block. Any thread. A plan with mistakes cannot be run, but holds all that
+ * was right. NULL only when out of memory. */
+struct plan *plan_load(const struct plan_request *request);
+void plan_free(struct plan *plan);
+
+/* Logs the mistakes and the warnings. False if there are mistakes. */
+bool plan_report(const struct plan *plan, struct log *log);

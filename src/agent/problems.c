@@ -1,0 +1,70 @@
+#include "agent/problems.h"
+
+#include "base/array.h"
+#include "base/fault.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_KNOWN = 4 * READING_MAX_PROBLEMS };
+
+struct known_problem {
+    char subject[sizeof((struct problem){0}.subject)];
+    struct fault fault;
+    uint32_t due; /* of the last read that had it */
+    bool is_in_reading;
+};
+
+void problems_release(struct problems *problems)
+{
+    free(problems->known);
+    *problems = (struct problems){0};
+}
+
+/* A problem that is over is remembered, in case it comes back, until its place is needed. */
+static struct known_problem *find_place(struct problems *problems, const char *subject)
+{
+    struct known_problem *spare = NULL;
+
+    for (size_t i = 0; i < problems->count; i++) {
+        if (strcmp(problems->known[i].subject, subject) == 0)
+            return &problems->known[i];
+        if (!problems->known[i].fault.is_raised)
+            spare = &problems->known[i];
+    }
+    if (problems->count < MAX_KNOWN &&
+        ARRAY_RESERVE(problems->known, problems->capacity, problems->count + 1))
+        spare = &problems->known[problems->count++];
+    if (spare) {
+        *spare = (struct known_problem){0};
+        memcpy(spare->subject, subject, strlen(subject) + 1);
+    }
+    return spare;
+}
+
+size_t problems_note(struct problems *problems, const struct reading *reading, struct log *log)
+{
+    uint32_t due = reading_question(reading).due;
+    uint32_t all = selection_intervals(reading_question(reading).selection);
+    const struct problem *problem;
+    size_t count = 0;
+
+    while ((problem = reading_next_problem(reading, &count))) {
+        struct known_problem *known = find_place(problems, problem->subject);
+
+        if (!known)
+            continue;
+        fault_raise(&known->fault, log, known->subject, problem->cause.message);
+        known->due = due;
+        known->is_in_reading = true;
+    }
+    for (size_t i = 0; i < problems->count; i++) {
+        struct known_problem *known = &problems->known[i];
+
+        /* A read that asked for less says nothing about it. */
+        if (!known->is_in_reading && (known->due & all & ~due) == 0)
+            fault_clear(&known->fault, log, known->subject);
+        known->is_in_reading = false;
+    }
+    return count;
+}

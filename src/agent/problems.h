@@ -1,0 +1,15 @@
+/* Logs each problem that a source's readings report once, and again when it is over. Start as
+ * `{0}`. Loop thread only. */
+#pragma once
+#include "base/log.h"
+#include "model/reading.h"
+
+struct problems {
+    struct known_problem *known;
+    size_t count;
+    size_t capacity;
+};
+
+void problems_release(struct problems *problems);
+/* Returns how many the reading has. */
+size_t problems_note(struct problems *problems, const struct reading *reading, struct log *log);

@@ -1,0 +1,49 @@
+/* Runs one source on the workers, and deals with its being slow, stuck or broken. Loop thread
+ * only. */
+#pragma once
+#include "base/log.h"
+#include "os/workers.h"
+#include "sources/source.h"
+
+struct reader_setup {
+    const struct source_class *source_class;
+    const struct source_options *options; /* must outlive the reader's last reader_ask */
+    const char *host;
+    struct workers *workers;
+    struct log *log;
+    void (*on_answer)(void *context);
+    void *context;
+};
+
+struct reader_health {
+    const char *name;
+    bool is_used; /* some path may ask for one of its objects */
+    bool is_up;
+    uint64_t reads;
+    uint64_t read_ns;
+    uint64_t late_reads; /* times that it was due and still busy */
+    uint64_t errors;
+};
+
+struct reader;
+
+/* The source is opened when a path first asks for it. NULL when out of memory. */
+struct reader *reader_open(const struct reader_setup *setup, struct selection *selection);
+/* If a read is under way, the rest happens when that returns. Accepts NULL. */
+void reader_close(struct reader *reader);
+/* An answer for the former selection is thrown away. */
+void reader_select(struct reader *reader, struct selection *selection);
+
+/* Starts a read, unless nothing due wants the source, it is backing off, or it still has an
+ * earlier question or a late answer. */
+void reader_ask(struct reader *reader, uint32_t due, int64_t time_ns);
+/* Whether the last reader_ask started a read that has not returned. */
+bool reader_is_awaited(const struct reader *reader);
+/* Whether it is busy with its very first read. */
+bool reader_is_starting(const struct reader *reader);
+/* The answer, once, valid until the next reader_ask. NULL if there is none to use. */
+const struct reading *reader_take(struct reader *reader);
+
+/* The objects that the source is known to have. Start with *position at 0; NULL ends it. */
+const struct schema *reader_next_schema(const struct reader *reader, size_t *position);
+struct reader_health reader_health(const struct reader *reader);

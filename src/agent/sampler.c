@@ -1,0 +1,299 @@
+#include "agent/sampler.h"
+
+#include "agent/health.h"
+#include "agent/schedule.h"
+#include "base/array.h"
+#include "base/calendar.h"
+#include "base/fault.h"
+#include "os/clock.h"
+
+#include <stdlib.h>
+
+enum {
+    MAX_WAIT_MS = 5000,       /* for a round's sources; at most 4/5 of the shortest interval */
+    PRIMING_WAIT_MS = 1000,   /* a first read opens files and loads libraries */
+    STARTING_WAIT_MS = 10000, /* while no source at all has answered */
+    ON_TIME_MS = 50,
+};
+
+struct sampler {
+    struct sampler_setup setup;
+    struct source_options options;
+    uv_timer_t timer; /* for the next tick, or during a round for its deadline */
+    struct selection *selection;
+    struct selection *next_selection; /* waits for the round to end */
+    struct schedule schedule;
+    struct reader **readers; /* ended by NULL */
+    struct tracker *tracker;
+    struct reading *health_reading;
+    struct health health;
+    struct fault series_limit;
+    const struct schema **schemas;
+    size_t schema_capacity;
+    uint64_t opened_ms;
+    bool is_primed;
+    bool is_new_selection;
+    bool is_closed;
+
+    /* The round under way. */
+    bool is_in_round;
+    struct tick tick;
+    uint32_t due;
+    int64_t time_ns;
+    uint64_t began_ns;
+};
+
+static void on_tick(uv_timer_t *timer);
+
+static uint64_t now_ms(const struct sampler *self)
+{
+    uv_update_time(self->setup.loop);
+    return uv_now(self->setup.loop);
+}
+
+static void wake_at(struct sampler *self, uint64_t at_ms, uv_timer_cb callback)
+{
+    uint64_t now = now_ms(self);
+
+    uv_timer_start(&self->timer, callback, at_ms > now ? at_ms - now : 0, 0);
+}
+
+static size_t count_readers(const struct sampler *self, bool (*is)(const struct reader *reader))
+{
+    size_t count = 0;
+
+    for (size_t i = 0; self->readers[i]; i++)
+        count += is(self->readers[i]);
+    return count;
+}
+
+static bool has_answered(const struct reader *reader)
+{
+    return reader_health(reader).reads > 0;
+}
+
+static void add_schema(struct sampler *self, struct survey *survey, const struct schema *schema)
+{
+    if (array_reserve(&self->schemas, &self->schema_capacity, survey->schema_count + 1,
+                      sizeof(struct schema *)))
+        self->schemas[survey->schema_count++] = schema;
+    survey->schemas = self->schemas;
+}
+
+static struct survey take_survey(struct sampler *self)
+{
+    struct survey survey = {self->selection, self->tracker};
+    const struct schema *schema;
+
+    for (size_t i = 0; self->readers[i]; i++) {
+        for (size_t position = 0; (schema = reader_next_schema(self->readers[i], &position));)
+            add_schema(self, &survey, schema);
+    }
+    for (size_t position = 0; (schema = reading_next_schema(self->health_reading, &position));)
+        add_schema(self, &survey, schema);
+    survey.is_partial = count_readers(self, reader_is_starting) > 0 &&
+                        uv_now(self->setup.loop) - self->opened_ms < STARTING_WAIT_MS;
+    return survey;
+}
+
+static void cook_round(struct sampler *self)
+{
+    tracker_begin(self->tracker, self->time_ns);
+    for (size_t i = 0; self->readers[i]; i++) {
+        const struct reading *reading = reader_take(self->readers[i]);
+
+        if (reading)
+            tracker_feed(self->tracker, reading);
+    }
+
+    struct tracker_counts counts = tracker_counts(self->tracker);
+    if (counts.dropped > self->health.values_lost)
+        fault_raise(&self->series_limit, self->setup.log, "series",
+                    "some are lost: past the limit of 1000000, or out of memory");
+    else
+        fault_clear(&self->series_limit, self->setup.log, "series");
+    self->health.series = counts.series;
+    self->health.values_lost = counts.dropped;
+    reading_begin(self->health_reading,
+                  (struct question){self->selection, self->due, self->time_ns});
+    health_read(&self->health, self->health_reading);
+    tracker_feed(self->tracker, self->health_reading);
+}
+
+static void await_next_tick(struct sampler *self)
+{
+    if (self->next_selection) {
+        /* Ticks of a new, shorter interval that lie in the past were not missed. */
+        if (self->next_selection->intervals_ms[0] < self->selection->intervals_ms[0])
+            self->schedule.last_ms = now_ms(self);
+        selection_release(self->selection);
+        self->selection = self->next_selection;
+        self->next_selection = NULL;
+        self->is_new_selection = true;
+        tracker_select(self->tracker, self->selection);
+        for (size_t i = 0; self->readers[i]; i++)
+            reader_select(self->readers[i], self->selection);
+    }
+    wake_at(self, schedule_next_ms(&self->schedule, self->selection), on_tick);
+}
+
+static void end_round(struct sampler *self)
+{
+    bool is_priming = !self->is_primed;
+
+    self->health.late_rounds += !is_priming && count_readers(self, reader_is_awaited) > 0;
+    cook_round(self);
+    self->is_in_round = false;
+    self->is_primed = true;
+    /* After a slow start, the first round is still a whole interval away. */
+    if (is_priming && now_ms(self) - self->opened_ms > self->selection->intervals_ms[0] / 4)
+        self->schedule = (struct schedule){now_ms(self), now_ms(self)};
+
+    const struct sampling sampling = {tracker_round(self->tracker), is_priming,
+                                      self->tick.intervals & 1, take_survey(self)};
+    self->setup.on_sampling(self->setup.context, &sampling);
+    if (self->is_closed)
+        return;
+    if (!is_priming) {
+        self->health.rounds++;
+        self->health.round_ns += clock_monotonic_ns() - self->began_ns;
+    }
+    await_next_tick(self);
+}
+
+static void on_deadline(uv_timer_t *timer)
+{
+    struct sampler *self = timer->data;
+    bool is_in_vain = !self->is_primed && count_readers(self, reader_is_awaited) > 0 &&
+                      (self->setup.is_single_read || count_readers(self, has_answered) == 0);
+
+    if (is_in_vain && now_ms(self) - self->opened_ms < STARTING_WAIT_MS)
+        uv_timer_start(timer, on_deadline, PRIMING_WAIT_MS, 0);
+    else
+        end_round(self);
+}
+
+static void on_answer(void *context)
+{
+    struct sampler *self = context;
+
+    if (!self->is_closed && self->is_in_round && count_readers(self, reader_is_awaited) == 0)
+        end_round(self);
+}
+
+static void begin_round(struct sampler *self, uint32_t due, uint64_t wait_ms)
+{
+    self->began_ns = clock_monotonic_ns();
+    self->time_ns = clock_utc_ns();
+    /* A round bears the time at which it was due. With the timer's jitter in it, two rounds could
+     * fall into one of Graphite's seconds. */
+    int64_t late_ns = (int64_t)self->began_ns - (int64_t)self->tick.due_ms * NS_PER_MS;
+    if (late_ns > -ON_TIME_MS * NS_PER_MS && late_ns < ON_TIME_MS * NS_PER_MS)
+        self->time_ns -= late_ns;
+
+    self->due = due;
+    self->is_in_round = true;
+    for (size_t i = 0; self->readers[i]; i++)
+        reader_ask(self->readers[i], due, self->time_ns);
+    uv_timer_start(&self->timer, on_deadline,
+                   count_readers(self, reader_is_awaited) > 0 ? wait_ms : 0, 0);
+}
+
+static void on_tick(uv_timer_t *timer)
+{
+    struct sampler *self = timer->data;
+    uint64_t wait_ms = self->selection->intervals_ms[0] / 5 * 4;
+
+    self->tick = schedule_take(&self->schedule, self->selection, now_ms(self));
+    self->health.late_rounds += self->tick.missed;
+    if (self->tick.intervals == 0) {
+        await_next_tick(self);
+        return;
+    }
+    begin_round(
+        self, self->is_new_selection ? selection_intervals(self->selection) : self->tick.intervals,
+        wait_ms < MAX_WAIT_MS ? wait_ms : MAX_WAIT_MS);
+    self->is_new_selection = false;
+}
+
+static bool open_readers(struct sampler *self, const char *host)
+{
+    size_t count = 0;
+
+    while (source_classes[count])
+        count++;
+    self->readers = calloc(count + 1, sizeof(struct reader *));
+    for (size_t i = 0; self->readers && i < count; i++) {
+        const struct reader_setup setup = {
+            source_classes[i], &self->options, host, self->setup.workers,
+            self->setup.log,   on_answer,      self};
+
+        if (!(self->readers[i] = reader_open(&setup, self->selection)))
+            return false;
+    }
+    return self->readers != NULL;
+}
+
+struct sampler *sampler_open(const struct sampler_setup *setup, const char *host,
+                             const struct source_options *options, struct selection *selection,
+                             struct error *err)
+{
+    struct sampler *self = calloc(1, sizeof *self);
+
+    if (self) {
+        *self = (struct sampler){*setup, *options, .selection = selection_hold(selection)};
+        uv_timer_init(setup->loop, &self->timer);
+        self->timer.data = self;
+        self->tracker = tracker_new(selection);
+        self->health_reading = reading_new(host);
+    }
+    if (!self || !self->tracker || !self->health_reading || !open_readers(self, host)) {
+        sampler_close(self);
+        error_no_memory(err);
+        return NULL;
+    }
+    self->health = (struct health){.readers = self->readers, .outputs = setup->outputs};
+    self->opened_ms = now_ms(self);
+    self->schedule = (struct schedule){self->opened_ms, self->opened_ms};
+    self->tick.due_ms = self->opened_ms;
+    begin_round(self, selection_intervals(selection), PRIMING_WAIT_MS);
+    return self;
+}
+
+static void on_closed(uv_handle_t *handle)
+{
+    struct sampler *self = handle->data;
+
+    tracker_free(self->tracker);
+    for (size_t i = 0; self->readers && self->readers[i]; i++)
+        reader_close(self->readers[i]);
+    reading_free(self->health_reading);
+    selection_release(self->selection);
+    selection_release(self->next_selection);
+    free(self->readers);
+    free(self->schemas);
+    free(self);
+}
+
+void sampler_close(struct sampler *sampler)
+{
+    if (!sampler)
+        return;
+    sampler->is_closed = true;
+    uv_close((uv_handle_t *)&sampler->timer, on_closed);
+}
+
+void sampler_select(struct sampler *sampler, const struct source_options *options,
+                    struct selection *selection)
+{
+    sampler->options = *options;
+    selection_release(sampler->next_selection);
+    sampler->next_selection = selection_hold(selection);
+    if (!sampler->is_in_round)
+        await_next_tick(sampler);
+}
+
+bool sampler_is_in_round(const struct sampler *sampler)
+{
+    return sampler->is_in_round;
+}

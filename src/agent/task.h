@@ -1,0 +1,22 @@
+/* What a command wants done with a plan. */
+#pragma once
+#include "agent/plan.h"
+#include "agent/survey.h"
+
+/* These are the program's exit statuses. */
+enum outcome { OUTCOME_FINE, OUTCOME_FAILED, OUTCOME_WRONG_USAGE, OUTCOME_DAMAGED };
+
+struct task {
+    const struct plan_request *reload; /* what to load again when asked to; NULL: never */
+    const struct sink_plan *printer;   /* if not NULL, the only output */
+    uint64_t max_rounds;               /* 0 for no end */
+    uint64_t duration_ms;              /* likewise */
+    bool is_dry_run;
+    bool has_echo;
+    bool needs_match;    /* fail when no path matches anything */
+    bool reports_misses; /* log each path that matches nothing */
+
+    /* If not NULL, there are no outputs, and this machine is read just once. */
+    void (*inspect)(void *context, const struct survey *survey, const struct round *round);
+    void *context;
+};

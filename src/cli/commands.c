@@ -1,0 +1,41 @@
+#include "cli/command.h"
+
+#define TEN_YEARS_MS (UINT64_C(3650) * 24 * 60 * 60 * 1000)
+
+const struct command *const commands[] = {
+    &list_command, &watch_command, &run_command, &check_command, NULL,
+};
+
+const struct flag counter_flag = {
+    "--counter", 'c', "PATH", "a counter path; repeatable", {"collect", "path", true}};
+const struct flag set_flag = {"--set",
+                              0,
+                              "NAME|FILE",
+                              "a built-in set or a .counters file; repeatable",
+                              {"collect", "set", true}};
+const struct flag exclude_flag = {"--exclude",
+                                  0,
+                                  "PATH",
+                                  "leave out what this path matches; repeatable",
+                                  {"exclude", NULL, true}};
+const struct flag from_flag = {"--from", 0, "FILE",
+                               "read a file, not this machine; - is standard input",
+                               .option = {.kind = OPTION_NAME}};
+const struct flag interval_flag = {"--interval",
+                                   'i',
+                                   "TIME",
+                                   "between rounds: 500ms, 5s, 2m, 00:00:05; at least 100ms",
+                                   {NULL, "interval"}};
+const struct flag samples_flag = {"--samples", 'n', "N", "stop after N rounds",
+                                  .option = {.kind = OPTION_COUNT, .min = 1, .max = UINT32_MAX}};
+const struct flag for_flag = {"--for", 0, "TIME", "stop after that long",
+                              .option = {.kind = OPTION_DURATION, .min = 1, .max = TEN_YEARS_MS}};
+const struct flag host_flag = {
+    "--host", 0, "NAME", "the name that this machine goes by", {NULL, "host"}};
+const struct flag proc_root_flag = {
+    "--proc-root", 0, "DIR", "where Linux's /proc is", {NULL, "proc_root"}};
+const struct flag to_flag = {"--to", 0, "URL", "send there; repeatable", {"send", "url", true}};
+const struct flag log_level_flag = {
+    "--log-level", 0, "LEVEL", "error, warning, info (the default) or debug", {"log", "level"}};
+const struct flag log_file_flag = {
+    "--log-file", 0, "FILE", "log to a rotating file, not to standard error", {"log", "file"}};

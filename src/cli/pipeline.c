@@ -1,0 +1,53 @@
+#include "cli/pipeline.h"
+
+#include "agent/agent.h"
+
+struct plan_request pipeline_request(const struct arguments *arguments)
+{
+    bool is_from_file = arguments_find(arguments, &from_flag) != NULL;
+
+    return (struct plan_request){
+        .config_path = arguments->operand_count > 0 ? arguments->operands[0] : NULL,
+        .flags = arguments->settings,
+        .flag_count = arguments->setting_count,
+        .default_set = is_from_file ? NULL : "system",
+        .is_from_file = is_from_file,
+    };
+}
+
+enum outcome pipeline_load(const struct plan_request *request, struct log *log, struct plan **plan)
+{
+    if (!(*plan = plan_load(request))) {
+        log_say(log, LOG_LEVEL_ERROR, "out of memory");
+        return OUTCOME_FAILED;
+    }
+    if (plan_report(*plan, log))
+        return OUTCOME_FINE;
+    for (const struct remark *remark = settings_remarks((*plan)->settings); remark;
+         remark = remark->next) {
+        if (remark->is_mistake && origin_is_flag(remark->origin))
+            return OUTCOME_WRONG_USAGE;
+    }
+    return OUTCOME_FAILED;
+}
+
+enum outcome pipeline_run(const struct arguments *arguments, struct plan *plan, struct task task,
+                          struct logbook *logbook)
+{
+    task.max_rounds = arguments_number(arguments, &samples_flag);
+    task.duration_ms = arguments_number(arguments, &for_flag);
+    return agent_run(plan, &task, logbook);
+}
+
+enum outcome pipeline_load_and_run(const struct arguments *arguments,
+                                   const struct plan_request *request, struct task task,
+                                   struct logbook *logbook)
+{
+    struct plan *plan;
+    enum outcome outcome = pipeline_load(request, &logbook->log, &plan);
+
+    if (outcome == OUTCOME_FINE)
+        return pipeline_run(arguments, plan, task, logbook);
+    plan_free(plan);
+    return outcome;
+}

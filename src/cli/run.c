@@ -1,0 +1,71 @@
+#include "cli/pipeline.h"
+#include "os/signals.h"
+
+static const struct flag dry_run_flag = {"--dry-run", 0, NULL,
+                                         "print the exact lines, and send nothing"};
+static const struct flag echo_flag = {"--echo", 0, NULL, "print the lines, and send them too"};
+
+/* A dry run needs no receiver. With none, it shows what StatsD would get. */
+static bool add_example_output(struct plan *plan)
+{
+    struct setting *entry = settings_allocate(plan->settings, sizeof *entry);
+
+    if (!entry)
+        return false;
+    *entry = (struct setting){SETTING_TEXT, "send", "statsd://127.0.0.1", {"--dry-run"}};
+    return sink_plan_read(plan->settings, entry, &plan->outputs[plan->output_count++]);
+}
+
+static enum outcome run(const struct arguments *arguments, struct logbook *logbook)
+{
+    const struct plan_request request = pipeline_request(arguments);
+    const struct task task = {
+        .reload = &request,
+        .is_dry_run = arguments_find(arguments, &dry_run_flag) != NULL,
+        .has_echo = arguments_find(arguments, &echo_flag) != NULL,
+        .reports_misses = true,
+    };
+    struct plan *plan;
+    enum outcome outcome = pipeline_load(&request, &logbook->log, &plan);
+
+    if (outcome == OUTCOME_FINE && plan->output_count == 0 &&
+        !(task.is_dry_run && add_example_output(plan)))
+        outcome = arguments_refuse(arguments, &logbook->log,
+                                   "there is nowhere to send: give --to URL, or `send` in a "
+                                   "config, or --dry-run");
+    if (outcome != OUTCOME_FINE) {
+        plan_free(plan);
+        return outcome;
+    }
+    if (!task.is_dry_run)
+        signals_ignore_broken_pipes();
+    logbook->has_times = true;
+    return pipeline_run(arguments, plan, task, logbook);
+}
+
+static const struct flag *const flags[] = {
+    &to_flag,        &counter_flag,   &set_flag,      &exclude_flag, &interval_flag,
+    &samples_flag,   &for_flag,       &dry_run_flag,  &echo_flag,    &host_flag,
+    &proc_root_flag, &log_level_flag, &log_file_flag, NULL,
+};
+
+const struct command run_command = {
+    .name = "run",
+    .operands = "[CONFIG]",
+    .max_operands = 1,
+    .summary = "the agent: send values to StatsD, statsite or Graphite",
+    .description =
+        "Samples this machine and sends the values on, until SIGTERM or Ctrl-C. CONFIG is YAML,\n"
+        "or PerfTap's XML as it is; SIGHUP reads it again. An option replaces the config's\n"
+        "value, or adds to its list. With nothing selected, the set `system` is sent every\n"
+        "second; a config's interval is 5s unless it says otherwise.\n"
+        "\n"
+        "A URL is statsd://, statsite://, dogstatsd://, graphite:// or graphite+udp://, then\n"
+        "HOST[:PORT], then options such as ?prefix=servers&packet_size=1432.\n",
+    .examples = "tacho run --to statsd://127.0.0.1:8125 --echo\n"
+                "tacho run --set system --set process -i 10s --to graphite://127.0.0.1\n"
+                "tacho run PerfTap.WindowsServiceHost.exe.config --dry-run -n 1\n"
+                "tacho run tacho.yaml\n",
+    .flags = flags,
+    .run = run,
+};

@@ -1,0 +1,116 @@
+#include "os/log_file.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <uv.h>
+
+enum { FILE_MODE = 0640 };
+
+struct log_file {
+    char *path;
+    uint64_t max_bytes;
+    unsigned keep;
+    uv_file descriptor; /* negative while it is closed: the reason */
+};
+
+struct file_name {
+    char string[2 * LOG_FILE_MAX_PATH + 16];
+};
+
+/* Ends a synchronous request and gives its result. */
+static int finish(uv_fs_t *request, int result)
+{
+    uv_fs_req_cleanup(request);
+    return result;
+}
+
+static void open_descriptor(struct log_file *file)
+{
+    const int flags = UV_FS_O_WRONLY | UV_FS_O_CREAT | UV_FS_O_APPEND;
+    uv_fs_t request;
+
+    file->descriptor =
+        finish(&request, uv_fs_open(NULL, &request, file->path, flags, FILE_MODE, NULL));
+}
+
+static void close_descriptor(struct log_file *file)
+{
+    uv_fs_t request;
+
+    if (file->descriptor >= 0)
+        finish(&request, uv_fs_close(NULL, &request, file->descriptor, NULL));
+    file->descriptor = UV_EBADF;
+}
+
+struct log_file *log_file_open(const char *path, uint64_t max_bytes, unsigned keep,
+                               struct error *err)
+{
+    struct log_file *file = malloc(sizeof *file);
+
+    if (!file) {
+        error_no_memory(err);
+        return NULL;
+    }
+    *file = (struct log_file){text_duplicate(text_from(path)), max_bytes, keep, UV_ENOMEM};
+    if (file->path)
+        open_descriptor(file);
+    if (file->descriptor >= 0)
+        return file;
+    error_set(err, "cannot open the log file %s: %s", path, uv_strerror(file->descriptor));
+    log_file_close(file);
+    return NULL;
+}
+
+void log_file_close(struct log_file *file)
+{
+    if (!file)
+        return;
+    close_descriptor(file);
+    free(file->path);
+    free(file);
+}
+
+static struct file_name name_of(const struct log_file *file, unsigned age)
+{
+    struct file_name name;
+
+    if (age == 0)
+        snprintf(name.string, sizeof name.string, "%s", file->path);
+    else
+        snprintf(name.string, sizeof name.string, "%s.%u", file->path, age);
+    return name;
+}
+
+static void rotate(struct log_file *file)
+{
+    uv_fs_t request;
+
+    close_descriptor(file);
+    finish(&request, uv_fs_unlink(NULL, &request, name_of(file, file->keep).string, NULL));
+    for (unsigned age = file->keep; age > 0; age--)
+        finish(&request, uv_fs_rename(NULL, &request, name_of(file, age - 1).string,
+                                      name_of(file, age).string, NULL));
+}
+
+/* The size is asked for, not counted, since others may cut the file. A device's is always 0. */
+static bool is_full(const struct log_file *file, size_t extra)
+{
+    uv_fs_t request;
+
+    return finish(&request, uv_fs_fstat(NULL, &request, file->descriptor, NULL)) == 0 &&
+           request.statbuf.st_size > 0 && request.statbuf.st_size + extra > file->max_bytes;
+}
+
+bool log_file_write(struct log_file *file, struct text line)
+{
+    uv_buf_t bytes = uv_buf_init((char *)line.data, (unsigned)line.size);
+    uv_fs_t request;
+
+    if (file->descriptor >= 0 && is_full(file, line.size))
+        rotate(file);
+    if (file->descriptor < 0)
+        open_descriptor(file);
+    return file->descriptor >= 0 &&
+           finish(&request, uv_fs_write(NULL, &request, file->descriptor, &bytes, 1, -1, NULL)) ==
+               (int)line.size;
+}
