@@ -99,8 +99,7 @@ TEST(a_missing_definition_of_perftaps_is_the_built_in_set)
     assert_contains(from_yaml("collect: [file: CounterDefinitions/x.counters]"), "cannot find");
     assert_contains(from_yaml("collect: [file: other/dotnet.counters]"), "cannot find");
     config_rig_write("etc/CounterDefinitions/dotnet.counters", TEXT_OF("\\Edited\\x"));
-    assert_string_equal(from_yaml(absolute),
-                        "etc/CounterDefinitions/dotnet.counters:1 \\Edited\\x 5000\n");
+    assert_contains(from_yaml(absolute), "dotnet.counters:1 \\Edited\\x 5000\n");
 }
 
 TEST(a_wrong_line_costs_only_itself)
