@@ -12,7 +12,7 @@ static const struct counter_def counters[] = {DISK_COUNTER_DEFS};
 static const struct schema schema = {"PhysicalDisk", "Each whole disk, by the kernel's name.", true,
                                      counters, COUNT_OF(counters)};
 
-static const struct proc_file files[PROC_SOURCE_MAX_FILES] = {{"diskstats", PROC_SHORT_LINES}};
+static const struct proc_file files[PROC_SOURCE_MAX_FILES] = {{"diskstats", PROC_ANY}};
 
 enum kind {
     KIND_DISK,

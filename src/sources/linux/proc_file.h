@@ -19,8 +19,8 @@ void proc_root_release(struct proc_root *root);
 
 /* How the kernel hands a file out, which decides whether a short read is its end. */
 enum proc_shape {
-    PROC_ANY,         /* only an empty read is: mountinfo */
-    PROC_SHORT_LINES, /* by the page, in whole lines of under 1 KiB: diskstats, vmstat, net/dev */
+    PROC_ANY, /* only an empty read is: mountinfo, and diskstats, which goes by whole disks */
+    PROC_SHORT_LINES, /* by the page, in whole lines of under 1 KiB: vmstat, net/dev */
     PROC_WHOLE,       /* all at once: stat, meminfo, net/snmp, and everything in sysfs */
 };
 
