@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.20)
 project(tacho VERSION 0.1.0 LANGUAGES C)
 
 option(TACHO_TESTS "Build the unit tests and what the end-to-end tests need" OFF)
+option(TACHO_BENCH "Build what the benchmarks need" OFF)
 option(TACHO_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(TACHO_WERROR "Treat warnings as errors" OFF)
 
@@ -18,4 +19,8 @@ add_subdirectory(src)
 if(TACHO_TESTS)
     enable_testing()
     add_subdirectory(tests)
+endif()
+
+if((TACHO_BENCH OR TACHO_TESTS) AND NOT WIN32 AND NOT TACHO_SANITIZE)
+    add_subdirectory(bench)
 endif()

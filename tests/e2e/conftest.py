@@ -14,15 +14,22 @@ from support.carbon import Carbon
 from support.network import TcpCollector, UdpCollector
 from support.process import Process
 from support.statsd import Statsd
-from support.tacho import Tacho
+from support.tacho import Tacho, is_sanitized
+
+PROGRAM = Path(os.environ.get("TACHO_PROGRAM", ROOT / "build/dev/tacho")).resolve()
+
+
+def pytest_collection_modifyitems(items):
+    # Left out, not skipped: the run on the release build has them.
+    if PROGRAM.exists() and is_sanitized(PROGRAM):
+        items[:] = [item for item in items if not item.get_closest_marker("unsanitized")]
 
 
 @pytest.fixture
 def tacho(tmp_path):
     """tacho.run(*args, status=0) and tacho.start(*args) give a Process that runs in tmp_path."""
-    program = Path(os.environ.get("TACHO_PROGRAM", ROOT / "build/dev/tacho")).resolve()
-    assert program.exists(), f"{program} is not built; set TACHO_PROGRAM, or use scripts/test"
-    with Tacho(program, tmp_path) as runner:
+    assert PROGRAM.exists(), f"{PROGRAM} is not built; set TACHO_PROGRAM, or use scripts/test"
+    with Tacho(PROGRAM, tmp_path) as runner:
         yield runner
 
 

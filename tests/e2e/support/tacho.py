@@ -16,6 +16,10 @@ SANITIZER_REPORT = re.compile(r"==ERROR: \w+Sanitizer|: runtime error: ")
 CRASHES = {-signal.SIGSEGV, -signal.SIGBUS, -signal.SIGABRT, -signal.SIGFPE, -signal.SIGILL}
 
 
+def is_sanitized(program):
+    return b"__asan_init" in program.read_bytes()
+
+
 def _finish(process):
     status = process.stop()
     assert status not in CRASHES, f"crashed: {process}"
@@ -33,7 +37,7 @@ class Tacho(ExitStack):
 
     @property
     def sanitized(self):
-        return b"__asan_init" in self.program.read_bytes()
+        return is_sanitized(self.program)
 
     def start(self, *args, env=None, under=(), **options):
         """Runs it in the background. `under` is a command that execs it, such as prlimit."""

@@ -1,0 +1,125 @@
+"""System counters to Graphite over UDP, once a second: tacho, collectd and the floor."""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+
+from bench.harness import report, usage
+from bench.harness.allocations import AllocationCounter
+from bench.harness.report import Target
+from bench.harness.senders import LOOPBACK, per_second, running
+
+WARM_UP_S = 4
+# collectd's write_graphite has no setting for this.
+PACKET_BYTES = 1428
+MIB = 1 << 20
+
+OBJECTS = ["Processor", "Memory", "Paging File", "System", "PhysicalDisk", "LogicalDisk",
+           "Network Interface"]
+COLLECTD_PLUGINS = ["cpu", "memory", "swap", "load", "contextswitch", "disk", "df", "interface"]
+# What tacho reads for those objects in every round.
+PROC_FILES = ["stat", "meminfo", "vmstat", "loadavg", "diskstats", "net/dev"]
+
+COLLECTD_CONFIG = """\
+Hostname "bench"
+BaseDir "{folder}"
+Interval 1
+LoadPlugin logfile
+<Plugin logfile>
+    File stderr
+    LogLevel warning
+</Plugin>
+{plugins}
+LoadPlugin write_graphite
+<Plugin write_graphite>
+    <Node "bench">
+        Host "{host}"
+        Port "{port}"
+        Protocol "udp"
+    </Node>
+</Plugin>
+"""
+
+
+def tacho_command(build: Path, port: int) -> Sequence[object]:
+    paths = [word for name in OBJECTS for word in ("-c", f"\\{name}\\*")]
+    return [build / "tacho", "run", "--host", "bench", "--interval", "1s", *paths,
+            "--to", f"graphite+udp://{LOOPBACK}:{port}?packet_size={PACKET_BYTES}"]
+
+
+def collectd_command(folder: Path, port: int) -> Sequence[object]:
+    config = folder / "collectd.conf"
+    plugins = "\n".join(f"LoadPlugin {name}" for name in COLLECTD_PLUGINS)
+    config.write_text(COLLECTD_CONFIG.format(folder=folder, plugins=plugins, host=LOOPBACK,
+                                             port=port))
+    return ["/usr/sbin/collectd", "-f", "-C", config]
+
+
+def floor_command(build: Path, bytes_a_round: int, port: int) -> Sequence[object]:
+    disks = subprocess.run([build / "tacho", "list", r"\LogicalDisk(*)\Free Megabytes"],
+                           stdout=subprocess.PIPE, text=True).stdout.splitlines()
+    instances = [path[path.index("(") + 1:path.rindex(")")] for path in disks]
+    mounts = [name for name in instances if name != "_Total"]
+    files = [file for name in PROC_FILES if (file := Path("/proc", name)).exists()]
+    return [build / "bench/floor", port, bytes_a_round, PACKET_BYTES, *files, *mounts]
+
+
+def steady_allocations(build: Path, folder: Path, rounds: int) -> int:
+    """In a run of its own, so that counting is no part of tacho's CPU or memory."""
+    counter = AllocationCounter(build, folder)
+    with running("tacho", partial(tacho_command, build), counter.env) as tacho:
+        time.sleep(WARM_UP_S)
+        before = counter.read()
+        if before == 0:
+            raise SystemExit("the allocation counter is not counting")
+        per_second([tacho], rounds)
+        return counter.read() - before
+
+
+def main(build: Path, folder: Path, rounds: int) -> bool:
+    report.print_machine()
+    with ExitStack() as stack:
+        senders = [stack.enter_context(running("tacho", partial(tacho_command, build))),
+                   stack.enter_context(running("collectd", partial(collectd_command, folder)))]
+        # Half a second more keeps the ends of each stretch away from tacho's and the floor's rounds.
+        time.sleep(WARM_UP_S + 0.5)
+        sent = round(per_second(senders, WARM_UP_S)[0].bytes)
+        senders.append(stack.enter_context(running("floor", partial(floor_command, build, sent))))
+        time.sleep(WARM_UP_S + 0.25)
+        tallies = per_second(senders, rounds)
+        sizes = [usage.rss_bytes(sender.process.pid) / MIB for sender in senders]
+    allocations = steady_allocations(build, folder, rounds)
+
+    tacho, collectd, floor = tallies
+    header = [f"mean of {rounds} rounds", "CPU us", "x floor", "values", "packets", "bytes",
+              "RSS MiB"]
+    report.print_table([header] + [
+        [sender.name, f"{tally.cpu_ns / 1000:.0f}", f"{tally.cpu_ns / floor.cpu_ns:.1f}",
+         "-" if tally is floor else f"{tally.lines:.0f}", f"{tally.packets:.1f}",
+         f"{tally.bytes:.0f}", f"{size:.2f}"]
+        for sender, tally, size in zip(senders, tallies, sizes)])
+
+    values, cpu = tacho.lines / collectd.lines, tacho.cpu_ns / collectd.cpu_ns
+    return report.print_targets([
+        Target("values, against collectd's", f"{values:.2f}", ">= 1", values >= 1),
+        Target("CPU, against collectd's", f"{cpu:.3f}", "<= 1/3", cpu <= 1 / 3),
+        Target("RSS, MiB", f"{sizes[0]:.2f}", "<= 4", sizes[0] <= 4),
+        Target(f"allocations in {rounds} steady rounds", str(allocations), "0", allocations == 0),
+    ])
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(prog="scripts/bench system", description=__doc__)
+    parser.add_argument("build", type=Path, help=argparse.SUPPRESS)
+    parser.add_argument("--rounds", type=int, default=40, help="how many to measure (40)")
+    arguments = parser.parse_args()
+    if arguments.rounds < 1:
+        parser.error("--rounds must be 1 or more")
+    with tempfile.TemporaryDirectory() as scratch:
+        sys.exit(not main(arguments.build, Path(scratch), arguments.rounds))
