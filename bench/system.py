@@ -87,7 +87,7 @@ def main(build: Path, folder: Path, rounds: int) -> bool:
     with ExitStack() as stack:
         senders = [stack.enter_context(running("tacho", partial(tacho_command, build))),
                    stack.enter_context(running("collectd", partial(collectd_command, folder)))]
-        # Half a second more keeps the ends of each stretch away from tacho's and the floor's rounds.
+        # The fractions keep the ends of each measured stretch away from anyone's round.
         time.sleep(WARM_UP_S + 0.5)
         sent = round(per_second(senders, WARM_UP_S)[0].bytes)
         senders.append(stack.enter_context(running("floor", partial(floor_command, build, sent))))

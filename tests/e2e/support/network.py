@@ -72,13 +72,14 @@ class Collector:
         self._closing.set()
         self._thread.join(TIMEOUT_S)
 
-    def wait_for_line(self, pattern, count=1, timeout=TIMEOUT_S):
-        """Returns the count-th line in which the regular expression is found."""
-        def enough():
-            return [line for line in self.lines() if re.search(pattern, line)][count - 1:]
+    def matching(self, pattern):
+        """The lines so far in which the regular expression is found."""
+        return list(filter(re.compile(pattern).search, self.lines()))
 
-        return wait_for(enough, lambda: f"{count} of /{pattern}/ after {self.lines()[-10:]}",
-                        timeout)[0]
+    def wait_for_line(self, pattern, count=1, timeout=TIMEOUT_S):
+        """Returns the count-th of them."""
+        return wait_for(lambda: self.matching(pattern)[count - 1:],
+                        lambda: f"{count} of /{pattern}/ after {self.lines()[-10:]}", timeout)[0]
 
 
 class UdpCollector(Collector):
