@@ -13,7 +13,7 @@ from pathlib import Path
 from bench.harness import report, usage
 from bench.harness.allocations import AllocationCounter
 from bench.harness.report import Target
-from bench.harness.senders import LOOPBACK, per_second, running
+from bench.harness.senders import LOOPBACK, Sender, per_second, running
 
 WARM_UP_S = 4
 # collectd's write_graphite has no setting for this.
@@ -23,8 +23,6 @@ MIB = 1 << 20
 OBJECTS = ["Processor", "Memory", "Paging File", "System", "PhysicalDisk", "LogicalDisk",
            "Network Interface"]
 COLLECTD_PLUGINS = ["cpu", "memory", "swap", "load", "contextswitch", "disk", "df", "interface"]
-# What tacho reads for those objects in every round.
-PROC_FILES = ["stat", "meminfo", "vmstat", "loadavg", "diskstats", "net/dev"]
 
 COLLECTD_CONFIG = """\
 Hostname "bench"
@@ -61,13 +59,26 @@ def collectd_command(folder: Path, port: int) -> Sequence[object]:
     return ["/usr/sbin/collectd", "-f", "-C", config]
 
 
-def floor_command(build: Path, bytes_a_round: int, port: int) -> Sequence[object]:
-    disks = subprocess.run([build / "tacho", "list", r"\LogicalDisk(*)\Free Megabytes"],
-                           stdout=subprocess.PIPE, text=True).stdout.splitlines()
+def files_read_by(tacho: Sender) -> list[Path]:
+    """It keeps open the files of every round, and the mount table, which it reads on a change."""
+    files = {link.readlink() for link in Path(f"/proc/{tacho.process.pid}/fd").iterdir()}
+    return sorted(file for file in files if file.parts[:2] in {("/", "proc"), ("/", "sys")}
+                  and file.is_file() and file.name != "mountinfo")
+
+
+def mounts_read_by_tacho(build: Path) -> list[str]:
+    disks = subprocess.check_output([build / "tacho", "list", r"\LogicalDisk(*)\Free Megabytes"],
+                                    text=True).splitlines()
     instances = [path[path.index("(") + 1:path.rindex(")")] for path in disks]
-    mounts = [name for name in instances if name != "_Total"]
-    files = [file for name in PROC_FILES if (file := Path("/proc", name)).exists()]
-    return [build / "bench/floor", port, bytes_a_round, PACKET_BYTES, *files, *mounts]
+    return [name for name in instances if name != "_Total"]
+
+
+def floor_command(build: Path, tacho: Sender, port: int) -> Sequence[object]:
+    """Watches tacho for a while, to ask the same of the floor."""
+    bytes_a_round = round(per_second([tacho], WARM_UP_S)[0].bytes)
+    paths = [*files_read_by(tacho), *mounts_read_by_tacho(build)]
+    print("The floor reads", *paths)
+    return [build / "bench/floor", port, bytes_a_round, PACKET_BYTES, *paths]
 
 
 def steady_allocations(build: Path, folder: Path, rounds: int) -> int:
@@ -89,8 +100,8 @@ def main(build: Path, folder: Path, rounds: int) -> bool:
                    stack.enter_context(running("collectd", partial(collectd_command, folder)))]
         # The fractions keep the ends of each measured stretch away from anyone's round.
         time.sleep(WARM_UP_S + 0.5)
-        sent = round(per_second(senders, WARM_UP_S)[0].bytes)
-        senders.append(stack.enter_context(running("floor", partial(floor_command, build, sent))))
+        like_tacho = partial(floor_command, build, senders[0])
+        senders.append(stack.enter_context(running("floor", like_tacho)))
         time.sleep(WARM_UP_S + 0.25)
         tallies = per_second(senders, rounds)
         sizes = [usage.rss_bytes(sender.process.pid) / MIB for sender in senders]
