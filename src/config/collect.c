@@ -38,17 +38,6 @@ static const struct option_def exclusion_options[] = {
     {0},
 };
 
-static bool is_flag(struct origin origin)
-{
-    return origin.line == 0;
-}
-
-/* A flag names itself in the origin, so the key would only repeat it. */
-static const char *label(struct origin origin, const char *key)
-{
-    return is_flag(origin) ? "" : key;
-}
-
 static bool drop_local_host(struct path *path, const char *const *local_names, struct error *err)
 {
     bool is_local = path_selects_host(*path, "localhost") || text_is(path->host, ".");
@@ -129,9 +118,9 @@ static bool add_file(struct collector *self, const char *name, struct origin ori
     struct buffer path = {.limit = LOCATE_MAX_PATH};
     struct buffer content = {0};
     struct error err;
-    bool is_found = is_flag(origin) ? locate_in(TEXT_OF("."), name, &path)
-                                    : locate_in(file_folder(origin.file), name, &path) ||
-                                          locate_as_perftap(name, &path);
+    bool is_found = origin_is_flag(origin) ? locate_in(TEXT_OF("."), name, &path)
+                                           : locate_in(file_folder(origin.file), name, &path) ||
+                                                 locate_as_perftap(name, &path);
 
     if (is_found && text_file_read(buffer_string(&path), &content, &err))
         add_lines(self, buffer_string(&path), buffer_text(&content), NULL);
@@ -172,7 +161,7 @@ static void add_named_file(struct collector *self, const char *name, struct orig
     if (add_definitions(self, name, origin))
         return;
     settings_mistake(self->settings, origin, "cannot find the file '%.*s'%s", SHOWN_BYTES, name,
-                     is_flag(origin) || file_is_absolute(name)
+                     origin_is_flag(origin) || file_is_absolute(name)
                          ? ""
                          : " beside the config, in the working directory or beside the program");
 }
@@ -195,7 +184,8 @@ static void add_named_set(struct collector *self, const char *name, struct origi
     buffer_add_string(&hint, nearest.size > 0 ? "The sets are " : "the sets are ");
     sets_add_names(&hint);
     settings_mistake(self->settings, origin, "%s'%.*s' is neither a built-in set nor a file; %s",
-                     label(origin, "set: "), SHOWN_BYTES, name, buffer_string(&hint));
+                     origin_is_flag(origin) ? "" : "set: ", SHOWN_BYTES, name,
+                     buffer_string(&hint));
     buffer_release(&hint);
 }
 
@@ -229,22 +219,19 @@ static void add_item(struct collector *self, const struct setting *item,
 struct selection *collect_selection(struct settings *settings, const struct collect *collect)
 {
     struct collector self = {settings, selection_new(), collect->local_names, collect->interval_ms};
-    size_t earlier_mistakes = settings_mistake_count(settings);
+    /* After a mistake, the entries may be missing only because they could not be read. */
+    bool wants_default = !collect->entries && settings_mistake_count(settings) == 0;
     struct origin nowhere = {""};
 
     if (!self.selection)
         return NULL;
-    if (!collect->entries && collect->default_set)
+    if (wants_default && collect->default_set)
         add_named_set(&self, collect->default_set, nowhere);
-    else if (!collect->entries)
+    else if (wants_default)
         add_path(&self, TEXT_OF("\\*\\*"), nowhere, NULL);
 
     for (const struct setting *item = collect->entries; item && !self.is_full; item = item->next)
         add_item(&self, item, entry_options, collect->interval_ms);
-    if (collect->entries && self.selection->rule_count == 0 &&
-        settings_mistake_count(settings) == earlier_mistakes)
-        settings_mistake(settings, collect->entries->origin, "there is nothing to collect");
-
     for (const struct setting *item = collect->exclusions; item; item = item->next)
         add_item(&self, item, exclusion_options, 0);
     return self.selection;

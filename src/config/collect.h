@@ -10,7 +10,7 @@ struct collect {
     const struct setting *entries;    /* the first item of `collect`, or NULL */
     const struct setting *exclusions; /* the first item of `exclude`, or NULL */
     uint64_t interval_ms;             /* for entries that give none */
-    const char *default_set;          /* when there are no entries; NULL selects everything */
+    const char *default_set;          /* with no entries and no mistakes; NULL selects all */
     /* The names that this machine goes by, ended by NULL. A path with one of them, or with
      * `localhost` or `.`, loses its host, and one with any other is a mistake. NULL keeps hosts as
      * they are, to select within a file. */

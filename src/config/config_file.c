@@ -83,6 +83,7 @@ static const struct kind {
 bool config_file_load(struct settings *settings, const char *path)
 {
     const char *name = settings_keep(settings, text_from(path));
+    struct setting *root = settings_root(settings);
     const struct kind *kind = kinds;
     struct buffer content;
     struct error err;
@@ -98,5 +99,9 @@ bool config_file_load(struct settings *settings, const char *path)
         is_whole = settings_mistake(settings, (struct origin){""}, "%s", err.message);
     }
     buffer_release(&content);
+
+    /* Half a tree would be blamed for lacking what the other half holds. */
+    if (!is_whole)
+        root->first = root->last = NULL;
     return is_whole;
 }

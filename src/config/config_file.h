@@ -2,7 +2,8 @@
 #pragma once
 #include "config/settings.h"
 
-/* Adds what the file says to the root, in the shape of tacho's YAML. It checks only the syntax and
- * what is particular to the kind of file; keys and values are checked by whoever reads the tree.
- * False when the file could not be read to its end, which is then a mistake too. Can block. */
+/* Fills the empty root with what the file says, in the shape of tacho's YAML. It checks only the
+ * syntax and what is particular to the kind of file; keys and values are checked by whoever reads
+ * the tree. False when the file could not be read to its end, which is then a mistake too, and
+ * leaves the root empty. Can block. */
 bool config_file_load(struct settings *settings, const char *path);

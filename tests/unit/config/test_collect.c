@@ -69,6 +69,12 @@ TEST(without_entries_the_default_set_or_everything_is_selected)
     assert_string_equal(outcome(settings_new(), (struct collect){0}), " \\*\\* 5000\n");
 }
 
+TEST(the_default_does_not_stand_in_for_entries_that_were_wrong)
+{
+    assert_string_equal(from_yaml("collect: ${TACHO_UNSET}"),
+                        "etc/f:1: collect: the environment variable TACHO_UNSET is not set");
+}
+
 TEST(a_set_is_built_in_or_else_a_file)
 {
     config_rig_write("process", TEXT_OF("\\A\\b"));
@@ -111,11 +117,10 @@ TEST(a_wrong_line_costs_only_itself)
     assert_contains(lines, "a:2: '|my.name' renames the counter");
 }
 
-TEST(selecting_nothing_is_a_mistake)
+TEST(a_file_without_paths_gets_a_warning)
 {
     config_rig_write("a", TEXT_OF("# none"));
-    assert_string_equal(from_flag("--set", "set", "a"),
-                        "warning: a: it names no counters\n--set: there is nothing to collect");
+    assert_string_equal(from_flag("--set", "set", "a"), "warning: a: it names no counters");
 }
 
 TEST(only_this_machines_names_are_dropped)
@@ -154,11 +159,12 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST_IN_FOLDER(each_path_has_its_interval_and_line),
         TEST_IN_FOLDER(without_entries_the_default_set_or_everything_is_selected),
+        TEST_IN_FOLDER(the_default_does_not_stand_in_for_entries_that_were_wrong),
         TEST_IN_FOLDER(a_set_is_built_in_or_else_a_file),
         TEST_IN_FOLDER(a_file_beside_the_config_goes_before_the_working_directorys),
         TEST_IN_FOLDER(a_missing_definition_of_perftaps_is_the_built_in_set),
         TEST_IN_FOLDER(a_wrong_line_costs_only_itself),
-        TEST_IN_FOLDER(selecting_nothing_is_a_mistake),
+        TEST_IN_FOLDER(a_file_without_paths_gets_a_warning),
         TEST_IN_FOLDER(only_this_machines_names_are_dropped),
         TEST_IN_FOLDER(an_item_names_exactly_one_thing),
         TEST_IN_FOLDER(too_many_paths_are_one_mistake),

@@ -9,6 +9,7 @@ static void check_file(const char *path, bool is_whole, const char *expected)
 
     assert_int_equal(config_file_load(settings, path), is_whole);
     assert_int_equal(settings_mistake_count(settings) == 0, is_whole);
+    assert_true(is_whole || !settings_root(settings)->first);
     if (is_whole)
         assert_string_equal(config_rig_tree(settings_root(settings)), expected);
     else
@@ -39,6 +40,11 @@ TEST(other_files_are_called_what_they_are)
     check(TEXT_OF("<html/>"), false, "f:1: this is XML with the root <html>");
     check(TEXT_OF("PK\3\4"), false, "cannot read f: it is a ZIP archive");
     check_file("absent", false, "cannot open absent: no such file");
+}
+
+TEST(a_syntax_error_leaves_nothing_behind)
+{
+    check(TEXT_OF("a: 1\nb: '"), false, "f:2: not valid YAML");
 }
 
 TEST(only_yaml_may_be_empty)
@@ -73,6 +79,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST_IN_FOLDER(the_content_tells_the_kind),
         TEST_IN_FOLDER(other_files_are_called_what_they_are),
+        TEST_IN_FOLDER(a_syntax_error_leaves_nothing_behind),
         TEST_IN_FOLDER(only_yaml_may_be_empty),
         TEST_IN_FOLDER(the_configs_of_perftaps_releases_say_the_same),
         TEST_IN_FOLDER(the_configs_of_its_forks_are_refused),
