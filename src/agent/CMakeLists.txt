@@ -5,6 +5,7 @@ add_library(tacho_agent STATIC
     misses.c
     outputs.c
     plan.c
+    playback.c
     problems.c
     reader.c
     sampler.c

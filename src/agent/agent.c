@@ -72,8 +72,8 @@ static void on_primed(struct agent *self, const struct sampling *sampling)
     const struct task *task = self->task;
 
     if (task->inspect)
-        task->inspect(task->context, &sampling->survey, &sampling->round);
-    if (task->needs_match && sampling->round.sample_count == 0 && !sampling->survey.is_partial)
+        task->inspect(task->context, sampling->survey, &sampling->round);
+    if (task->needs_match && sampling->round.sample_count == 0 && !sampling->survey->is_partial)
         stop(self, OUTCOME_FAILED);
     else if (task->inspect || self->is_last_round)
         stop(self, OUTCOME_FINE);
@@ -87,7 +87,7 @@ static void on_sampling(void *context, const struct sampling *sampling)
     struct error err;
 
     if (self->task->reports_misses)
-        misses_report(&self->misses, &sampling->survey, self->log);
+        misses_report(&self->misses, sampling->survey, self->log);
     if (sampling->is_priming)
         on_primed(self, sampling);
     else if (!outputs_send(&self->outputs, &sampling->round, &err))

@@ -231,13 +231,14 @@ const struct reading *reader_take(struct reader *reader)
     return reader->reading;
 }
 
-const struct schema *reader_next_schema(const struct reader *reader, size_t *position)
+void reader_add_schemas(const struct reader *reader, struct survey *survey)
 {
     const struct schema *const *schemas = reader->setup.source_class->schemas;
 
-    if (schemas)
-        return schemas[*position] ? schemas[(*position)++] : NULL;
-    return reader->state == BUSY ? NULL : reading_next_schema(reader->reading, position);
+    if (!schemas && reader->state != BUSY)
+        survey_add_reading(survey, reader->reading);
+    for (size_t i = 0; schemas && schemas[i]; i++)
+        survey_add_schema(survey, schemas[i]);
 }
 
 struct reader_health reader_health(const struct reader *reader)

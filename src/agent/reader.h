@@ -1,6 +1,7 @@
 /* Runs one source on the workers, and deals with its being slow, stuck or broken. Loop thread
  * only. */
 #pragma once
+#include "agent/survey.h"
 #include "base/log.h"
 #include "os/workers.h"
 #include "sources/source.h"
@@ -44,6 +45,6 @@ bool reader_is_starting(const struct reader *reader);
 /* The answer, once, valid until the next reader_ask. NULL if there is none to use. */
 const struct reading *reader_take(struct reader *reader);
 
-/* The objects that the source is known to have. Start with *position at 0; NULL ends it. */
-const struct schema *reader_next_schema(const struct reader *reader, size_t *position);
+/* Adds the objects that the source is known to have. */
+void reader_add_schemas(const struct reader *reader, struct survey *survey);
 struct reader_health reader_health(const struct reader *reader);

@@ -2,7 +2,6 @@
 
 #include "agent/health.h"
 #include "agent/schedule.h"
-#include "base/array.h"
 #include "base/calendar.h"
 #include "base/fault.h"
 #include "os/clock.h"
@@ -28,8 +27,7 @@ struct sampler {
     struct reading *health_reading;
     struct health health;
     struct fault series_limit;
-    const struct schema **schemas;
-    size_t schema_capacity;
+    struct survey survey;
     uint64_t opened_ms;
     bool is_primed;
     bool is_new_selection;
@@ -72,27 +70,18 @@ static bool has_answered(const struct reader *reader)
     return reader_health(reader).reads > 0;
 }
 
-static void add_schema(struct sampler *self, struct survey *survey, const struct schema *schema)
+static const struct survey *take_survey(struct sampler *self)
 {
-    if (array_reserve(&self->schemas, &self->schema_capacity, survey->schema_count + 1,
-                      sizeof(struct schema *)))
-        self->schemas[survey->schema_count++] = schema;
-    survey->schemas = self->schemas;
-}
+    struct survey *survey = &self->survey;
 
-static struct survey take_survey(struct sampler *self)
-{
-    struct survey survey = {self->selection, self->tracker};
-    const struct schema *schema;
-
-    for (size_t i = 0; self->readers[i]; i++) {
-        for (size_t position = 0; (schema = reader_next_schema(self->readers[i], &position));)
-            add_schema(self, &survey, schema);
-    }
-    for (size_t position = 0; (schema = reading_next_schema(self->health_reading, &position));)
-        add_schema(self, &survey, schema);
-    survey.is_partial = count_readers(self, reader_is_starting) > 0 &&
-                        uv_now(self->setup.loop) - self->opened_ms < STARTING_WAIT_MS;
+    survey->selection = self->selection;
+    survey->tracker = self->tracker;
+    survey->schema_count = 0;
+    for (size_t i = 0; self->readers[i]; i++)
+        reader_add_schemas(self->readers[i], survey);
+    survey_add_reading(survey, self->health_reading);
+    survey->is_partial = count_readers(self, reader_is_starting) > 0 &&
+                         uv_now(self->setup.loop) - self->opened_ms < STARTING_WAIT_MS;
     return survey;
 }
 
@@ -271,7 +260,7 @@ static void on_closed(uv_handle_t *handle)
     selection_release(self->selection);
     selection_release(self->next_selection);
     free(self->readers);
-    free(self->schemas);
+    survey_release(&self->survey);
     free(self);
 }
 

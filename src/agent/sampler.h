@@ -11,7 +11,7 @@ struct sampling {
     struct round round;
     bool is_priming; /* the first read, which gives rates something to start from */
     bool is_counted; /* the shortest interval was due */
-    struct survey survey;
+    const struct survey *survey;
 };
 
 struct sampler_setup {

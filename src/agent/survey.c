@@ -1,7 +1,30 @@
 #include "agent/survey.h"
 
+#include "base/array.h"
 #include "base/nearest.h"
 #include "model/match.h"
+
+#include <stdlib.h>
+
+void survey_add_schema(struct survey *survey, const struct schema *schema)
+{
+    if (array_reserve(&survey->schemas, &survey->schema_capacity, survey->schema_count + 1,
+                      sizeof(struct schema *)))
+        survey->schemas[survey->schema_count++] = schema;
+}
+
+void survey_add_reading(struct survey *survey, const struct reading *reading)
+{
+    const struct schema *schema;
+
+    for (size_t position = 0; (schema = reading_next_schema(reading, &position));)
+        survey_add_schema(survey, schema);
+}
+
+void survey_release(struct survey *survey)
+{
+    free(survey->schemas);
+}
 
 static bool has_counter(const struct schema *schema, struct path path)
 {

@@ -6,10 +6,16 @@
 struct survey {
     struct selection *selection;
     const struct tracker *tracker;
-    const struct schema *const *schemas; /* selected or not */
+    const struct schema **schemas; /* selected or not */
     size_t schema_count;
+    size_t schema_capacity;
     bool is_partial; /* a source has yet to give its first answer */
 };
+
+/* For whoever takes the survey. A schema that there is no memory for only costs a hint. */
+void survey_add_schema(struct survey *survey, const struct schema *schema);
+void survey_add_reading(struct survey *survey, const struct reading *reading);
+void survey_release(struct survey *survey);
 
 /* Adds "\Path matches nothing", and the nearest real path if there is one. */
 void survey_add_miss(const struct survey *survey, struct path path, struct buffer *message);

@@ -1,6 +1,7 @@
 #include "cli/pipeline.h"
 
 #include "agent/agent.h"
+#include "agent/playback.h"
 
 struct plan_request pipeline_request(const struct arguments *arguments)
 {
@@ -34,9 +35,16 @@ enum outcome pipeline_load(const struct plan_request *request, struct log *log, 
 enum outcome pipeline_run(const struct arguments *arguments, struct plan *plan, struct task task,
                           struct logbook *logbook)
 {
+    const char *file = arguments_text(arguments, &from_flag);
+
     task.max_rounds = arguments_number(arguments, &samples_flag);
     task.duration_ms = arguments_number(arguments, &for_flag);
-    return agent_run(plan, &task, logbook);
+    if (!file)
+        return agent_run(plan, &task, logbook);
+
+    enum outcome outcome = playback_run(file, plan, &task, &logbook->log);
+    plan_free(plan);
+    return outcome;
 }
 
 enum outcome pipeline_load_and_run(const struct arguments *arguments,

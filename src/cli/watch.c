@@ -23,8 +23,9 @@ static enum outcome watch(const struct arguments *arguments, struct logbook *log
 }
 
 static const struct flag *const flags[] = {
-    &counter_flag, &set_flag, &exclude_flag, &interval_flag,  &samples_flag,   &for_flag,
-    &format_flag,  &raw_flag, &host_flag,    &proc_root_flag, &log_level_flag, NULL,
+    &counter_flag,   &set_flag,       &exclude_flag, &interval_flag, &samples_flag,
+    &for_flag,       &from_flag,      &format_flag,  &raw_flag,      &host_flag,
+    &proc_root_flag, &log_level_flag, NULL,
 };
 
 const struct command watch_command = {
@@ -39,7 +40,8 @@ const struct command watch_command = {
     .examples = "tacho watch\n"
                 "tacho watch \"\\Processor(*)\\% Processor Time\" -i 500ms -n 10\n"
                 "tacho watch --set process --format json --for 1m\n"
-                "tacho watch \"\\Memory\\*\" --format csv > memory.csv\n",
+                "tacho watch \"\\Memory\\*\" --format csv > memory.csv\n"
+                "tacho watch --from web01.capture \"\\Process(w3wp*)\\*\"\n",
     .flags = flags,
     .run = watch,
 };

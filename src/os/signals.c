@@ -30,6 +30,11 @@ void signals_request_reload(void)
     wake_loop();
 }
 
+bool signals_stop_is_requested(void)
+{
+    return signals.wants_stop;
+}
+
 static void on_wake(uv_async_t *handle)
 {
     const struct signal_listener *listener = handle->data;

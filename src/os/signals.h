@@ -23,6 +23,8 @@ void signals_close(void);
 /* Any thread, or a signal handler. */
 void signals_request_stop(void);
 void signals_request_reload(void);
+/* For work that has no loop: it calls signals_install, and then asks now and again. */
+bool signals_stop_is_requested(void);
 
 /* Each system's own. After the first, a write to a closed pipe or socket fails instead of ending
  * the process. The second makes its signals call the two above. */
