@@ -1,7 +1,6 @@
 """Linux's system counters against known loads. Others may load the machine too, so most bounds
 are lower ones."""
 
-import json
 import os
 import shutil
 import socket
@@ -13,36 +12,25 @@ from pathlib import Path
 import pytest
 
 from support import ROOT
+from support.watching import Watch
 
 MEBIBYTE = 1 << 20
 TICKS_PER_SECOND = 10_000_000
 
 
-class Watch:
-    """`tacho watch`, from its first round on. A round maps (instance, counter) to its line."""
+class RawWatch(Watch):
+    """Starts with a first round, so that growth covers all that a test does."""
 
     def __init__(self, tacho, *args):
-        self.process = tacho.start("watch", "--format", "json", "--raw", "-i", "200ms", *args)
-        self.process.wait_until(self.rounds, "the first round")
-
-    def rounds(self):
-        rounds = {}
-        for line in map(json.loads, self.process.lines()):
-            rounds.setdefault(line["time"], {})[line["instance"], line["counter"]] = line
-        return list(rounds.values())[:-1]  # the last may be half written
+        super().__init__(tacho, "--raw", *args, interval="200ms")
+        self.next()
 
     def catch_up(self):
-        """Waits for a round that was read after this call, and returns its values."""
-        count = len(self.rounds()) + 3
-        self.process.wait_until(lambda: len(self.rounds()) >= count, "further rounds")
-        return {key: line["value"] for key, line in self.rounds()[-1].items()}
-
-    def series(self, instance, counter, field="value"):
-        key = instance, counter
-        return [lines[key][field] for lines in self.rounds() if key in lines]
+        return {key: sample["value"] for key, sample in self.settle().items()}
 
     def growth(self, instance, counter):
-        raw = self.series(instance, counter, "raw")
+        key = instance, counter
+        raw = [each[key]["raw"] for each in self.rounds() if key in each]
         return raw[-1] - raw[0]
 
 
@@ -52,13 +40,13 @@ def pinned(processor, code):
 
 def test_a_pinned_spinner_fills_its_processor(tacho, spawn):
     processor = max(os.sched_getaffinity(0))
-    watch = Watch(tacho, r"\Processor(*)\*")
+    watch = RawWatch(tacho, r"\Processor(*)\*")
     spin = "while os.times().user < 1: sum(range(100000))"
     assert spawn(pinned(processor, spin)).wait() == 0
     last = watch.catch_up()
 
     name = str(processor)
-    assert max(watch.series(name, "% Processor Time")) > 90
+    assert max(watch.values(name, "% Processor Time")) > 90
     assert watch.growth(name, "% User Time") > 0.7 * TICKS_PER_SECOND
     assert watch.growth(name, "Interrupts/sec") > 0
     parts = ["% User Time", "% Privileged Time", "% Steal Time", "% Idle Time"]
@@ -69,10 +57,10 @@ def test_a_pinned_spinner_fills_its_processor(tacho, spawn):
 
 def test_threads_that_wait_are_the_queue(tacho, spawn):
     count = os.cpu_count() + 4
-    watch = Watch(tacho, r"\System\*")
+    watch = RawWatch(tacho, r"\System\*")
     for _ in range(count):
         spinner = spawn(pinned(min(os.sched_getaffinity(0)), "os.nice(19)\nwhile True: pass"))
-    spinner.wait_until(lambda: watch.series(None, "Processor Queue Length")[-1] >= 4, "a queue")
+    spinner.wait_until(lambda: watch.values(None, "Processor Queue Length")[-1] >= 4, "a queue")
     last = watch.catch_up()
 
     assert last[None, "Processors"] == os.cpu_count()
@@ -88,7 +76,7 @@ def test_threads_that_wait_are_the_queue(tacho, spawn):
 def test_touched_memory_is_faulted_in(tacho, spawn):
     pages = 20_000
     size = pages * os.sysconf("SC_PAGE_SIZE")
-    watch = Watch(tacho, r"\Memory\*")
+    watch = RawWatch(tacho, r"\Memory\*")
     holder = spawn([sys.executable, "-c", f"""
 import mmap, signal
 memory = mmap.mmap(-1, {size}, mmap.MAP_PRIVATE)
@@ -110,7 +98,7 @@ def test_synced_writes_reach_a_disk(tacho, tmp_path):
     device = tmp_path.stat().st_dev
     if not Path(f"/sys/dev/block/{os.major(device)}:{os.minor(device)}").exists():
         pytest.skip("the temporary folder is not on a block device")
-    watch = Watch(tacho, r"\PhysicalDisk(_Total)\*")
+    watch = RawWatch(tacho, r"\PhysicalDisk(_Total)\*")
     with open(tmp_path / "load", "wb", buffering=0) as file:
         for _ in range(16):
             file.write(os.urandom(MEBIBYTE))
@@ -120,13 +108,13 @@ def test_synced_writes_reach_a_disk(tacho, tmp_path):
 
     assert watch.growth("_Total", "Disk Write Bytes/sec") >= 16 * MEBIBYTE
     assert watch.growth("_Total", "Disk Writes/sec") >= 16
-    assert 0 < max(watch.series("_Total", "Avg. Disk sec/Write")) < 60
-    assert all(0 <= idle <= 100 for idle in watch.series("_Total", "% Idle Time"))
+    assert 0 < max(watch.values("_Total", "Avg. Disk sec/Write")) < 60
+    assert all(0 <= idle <= 100 for idle in watch.values("_Total", "% Idle Time"))
 
 
 def test_connections_and_their_bytes_are_counted(tacho):
     count, chunk = 20, b"x" * 16384
-    watch = Watch(tacho, r"\Network Interface(lo)\*", r"\TCPv4\*")
+    watch = RawWatch(tacho, r"\Network Interface(lo)\*", r"\TCPv4\*")
     with ExitStack() as stack:
         server = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
         for _ in range(count):
@@ -147,7 +135,7 @@ def test_connections_and_their_bytes_are_counted(tacho):
 
 def test_datagrams_are_counted(tacho):
     count = 500
-    watch = Watch(tacho, r"\UDPv4\*")
+    watch = RawWatch(tacho, r"\UDPv4\*")
     with socket.socket(type=socket.SOCK_DGRAM) as own:
         own.bind(("127.0.0.1", 0))
         for _ in range(count):
@@ -161,8 +149,8 @@ def test_datagrams_are_counted(tacho):
 
 def test_proc_root_names_another_machine(tacho, tmp_path):
     shutil.copytree(ROOT / "tests/fixtures/linux-old", tmp_path / "host")
-    watch = Watch(tacho, "--proc-root", "host/proc", r"\System\System Up Time",
-                  r"\Paging File(*)\Used Bytes")
+    watch = RawWatch(tacho, "--proc-root", "host/proc", r"\System\System Up Time",
+                     r"\Paging File(*)\Used Bytes")
 
     assert watch.catch_up() == {
         (None, "System Up Time"): 100.25,
