@@ -1,0 +1,97 @@
+"""Usage, help and exit statuses."""
+
+import re
+import shlex
+
+import pytest
+
+
+def commands_of(tacho):
+    listing = tacho.run("--help").stdout.split("Commands:\n")[1].split("\n\n")[0]
+    return [line.split()[0] for line in listing.splitlines()]
+
+
+def test_version(tacho):
+    assert re.fullmatch(r"tacho \d+\.\d+\.\d+\n", tacho.run("--version").stdout)
+
+
+def test_every_command_has_help_with_examples_that_parse(tacho):
+    commands = commands_of(tacho)
+    assert {"list", "watch", "run", "check"} <= set(commands)
+    for command in commands:
+        text = tacho.run(command, "--help").stdout
+        assert text == tacho.run("help", command).stdout
+        assert max(map(len, text.splitlines())) <= 100
+        examples = re.findall(r"^  tacho ([^>|\n]*)", text.split("Examples:\n")[1], re.MULTILINE)
+        assert examples
+        for example in examples:
+            tacho.run(*shlex.split(example), "--help")
+
+
+@pytest.mark.parametrize("args, message", [
+    ([], "Usage: tacho COMMAND"),
+    (["wacth"], "did you mean 'watch'"),
+    (["watch", "--intervall", "1"], "did you mean '--interval'"),
+    (["watch", "-x"], "unknown option '-x'"),
+    (["watch", "-i"], "--interval needs a value"),
+    (["watch", "-i", "99ms"], "--interval: expected a duration from 100ms"),
+    (["watch", "-n", "0"], "--samples: expected a whole number from 1"),
+    (["watch", "--for", "soon"], "500ms, 5s"),
+    (["watch", "--format", "xml"], "table, csv, tsv or json"),
+    (["watch", "--raw=yes"], "takes no value"),
+    (["watch", "--raw", "--format", "csv"], "no room for --raw"),
+    (["watch", "Memory"], "must start with a backslash"),
+    (["watch", "--set", "sytem"], "system"),
+    (["watch", r"\\elsewhere\Memory\*"], "elsewhere"),
+    (["run"], "nowhere to send"),
+    (["run", "--to", "statd://127.0.0.1"], "statsd"),
+    (["run", "a.yaml", "b.yaml"], "unexpected argument 'b.yaml'"),
+    (["check"], "which config"),
+])
+def test_wrong_usage_is_named_and_exits_2(tacho, args, message):
+    result = tacho.run(*args, status=2)
+    assert message in result.stderr
+    assert result.stdout == ""
+
+
+def test_flags_may_be_spelt_in_each_usual_way(tacho):
+    result = tacho.run("watch", "-n2", "--interval=100ms", "--host", "a", "--host", "b",
+                       "--format=JSON", "--", r"\\B\Tacho\Rounds")
+    assert [re.search('"host":"(.)"', line)[1] for line in result.lines()] == ["b", "b"]
+
+
+@pytest.mark.parametrize("command", ["list", "watch"])
+@pytest.mark.parametrize("typed, meant", [
+    (r"\Procesor(_Total)\% Processor Time", r"\Processor(_Total)\% Processor Time"),
+    (r"\Memory\Avaliable MBytes", r"\Memory\Available MBytes"),
+    (r"\Processor(Total)\% User Time", r"\Processor(_Total)\% User Time"),
+    (r"\System\Available MBytes", r"\Memory\Available MBytes"),
+    (r"\Memory(_Total)\Available MBytes", r"\Memory\Available MBytes"),
+])
+def test_a_mistyped_path_gets_the_nearest_real_one(tacho, command, typed, meant):
+    result = tacho.run(command, typed, status=1)
+    assert f"{typed} matches nothing; did you mean {meant}?" in result.stderr
+    assert result.stdout == ""
+
+
+@pytest.mark.parametrize("args", [["list"], ["watch", "-i", "100ms"], ["run", "--dry-run"]])
+def test_a_full_disk_under_standard_output_is_a_failure(tacho, args):
+    with open("/dev/full", "wb") as full:
+        assert "no space left" in tacho.run(*args, stdout=full, status=1).stderr
+
+
+def test_the_list_is_a_counters_file_that_selects_the_same(tacho, tmp_path):
+    paths = [r"\Memory\*", r"\Processor(*)\% *", r"\Paging File\*"]
+    plain = tacho.run("list", *paths).lines()
+    assert r"\Processor(_Total)\% Processor Time" in plain
+    assert len(plain) == len(set(plain))
+
+    described = tacho.run("list", *paths, "--describe").stdout
+    assert "# (MiB, PERF_COUNTER_LARGE_RAWCOUNT)\n\\Memory\\Available MBytes\n" in described
+    (tmp_path / "all.counters").write_text(described)
+    assert tacho.run("list", "--set", "all.counters").lines() == plain
+
+
+def test_exclude_leaves_out_what_it_matches(tacho):
+    listed = tacho.run("list", r"\Processor(*)\% User Time", "--exclude", r"\*(_Total)\*").stdout
+    assert "(0)" in listed and "_Total" not in listed
