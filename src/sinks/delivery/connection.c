@@ -2,6 +2,7 @@
 
 #include <assert.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MAX_BATCH_BYTES = 1 << 20 };
 
@@ -50,6 +51,17 @@ int connection_write(struct connection *connection, const uv_buf_t *batches, uns
 {
     assert(connection->is_ready && count > 0 && count <= CONNECTION_MAX_BATCHES);
     return connection->transport->write(connection, batches, count);
+}
+
+/* Where nobody listens on a port of this machine, one try in thousands is given that very port as
+ * its own. It would talk to itself for ever, and keep the receiver from starting. */
+int connection_check(struct connection *connection)
+{
+    struct sockaddr_storage ends[2] = {0};
+    int error = connection->transport->get_ends(connection, (struct sockaddr *)&ends[0],
+                                                (struct sockaddr *)&ends[1], sizeof ends[0]);
+
+    return !error && memcmp(&ends[0], &ends[1], sizeof ends[0]) == 0 ? UV_ECONNREFUSED : error;
 }
 
 int connection_hold(struct connection *connection, struct text bytes, uv_buf_t *copy)

@@ -34,6 +34,8 @@ struct connection {
 struct transport {
     int (*init)(struct connection *connection, uv_loop_t *loop);
     int (*connect)(struct connection *connection, const struct sockaddr *address);
+    int (*get_ends)(struct connection *connection, struct sockaddr *own, struct sockaddr *peer,
+                    int size);
     int (*write)(struct connection *connection, const uv_buf_t *batches, unsigned count);
 };
 
@@ -53,6 +55,8 @@ int connection_write(struct connection *connection, const uv_buf_t *batches, uns
 
 /* --- For transports ------------------------------------------------------------------------- */
 
+/* For a connection that has just been made: 0, or the error that ends it. */
+int connection_check(struct connection *connection);
 /* Makes the connection busy with a copy of the bytes, which *copy then describes. */
 int connection_hold(struct connection *connection, struct text bytes, uv_buf_t *copy);
 /* Reports the end of a request, or an error. */

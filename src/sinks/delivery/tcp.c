@@ -25,7 +25,11 @@ static void on_connected(uv_connect_t *request, int error)
 {
     uv_stream_t *stream = request->handle;
 
-    connection_report(stream->data, error ? error : uv_read_start(stream, on_allocate, on_read));
+    if (!error)
+        error = connection_check(stream->data);
+    if (!error)
+        error = uv_read_start(stream, on_allocate, on_read);
+    connection_report(stream->data, error);
 }
 
 static int connect_to(struct connection *self, const struct sockaddr *address)
@@ -33,6 +37,13 @@ static int connect_to(struct connection *self, const struct sockaddr *address)
     /* A round is written whole, so there is nothing to wait for. */
     uv_tcp_nodelay(&self->handle.tcp, 1);
     return uv_tcp_connect(&self->request.connect, &self->handle.tcp, address, on_connected);
+}
+
+static int get_ends(struct connection *self, struct sockaddr *own, struct sockaddr *peer, int size)
+{
+    int error = uv_tcp_getsockname(&self->handle.tcp, own, &size);
+
+    return error ? error : uv_tcp_getpeername(&self->handle.tcp, peer, &size);
 }
 
 static void on_written(uv_write_t *request, int error)
@@ -62,4 +73,4 @@ static int write_batches(struct connection *self, const uv_buf_t *batches, unsig
     return error ? error : (int)whole + 1;
 }
 
-const struct transport tcp_transport = {init, connect_to, write_batches};
+const struct transport tcp_transport = {init, connect_to, get_ends, write_batches};

@@ -11,8 +11,17 @@ static int connect_to(struct connection *self, const struct sockaddr *address)
 {
     int error = uv_udp_connect(&self->handle.udp, address);
 
+    if (!error)
+        error = connection_check(self);
     self->is_ready = error == 0;
     return error;
+}
+
+static int get_ends(struct connection *self, struct sockaddr *own, struct sockaddr *peer, int size)
+{
+    int error = uv_udp_getsockname(&self->handle.udp, own, &size);
+
+    return error ? error : uv_udp_getpeername(&self->handle.udp, peer, &size);
 }
 
 static void on_sent(uv_udp_send_t *request, int error)
@@ -43,4 +52,4 @@ static int write_batches(struct connection *self, const uv_buf_t *batches, unsig
     return sent > 0 && is_first && datagram_was_refused(&self->handle.udp) ? UV_ECONNREFUSED : sent;
 }
 
-const struct transport udp_transport = {init, connect_to, write_batches};
+const struct transport udp_transport = {init, connect_to, get_ends, write_batches};

@@ -27,6 +27,20 @@ TEST(a_bad_byte_is_taken_alone)
     }
 }
 
+TEST(white_space_and_ascii_letters_are_those_of_unicode)
+{
+    size_t spaces = 0;
+    size_t alphanumerics = 0;
+
+    for (uint32_t character = 0; character <= 0x10FFFF; character++) {
+        spaces += utf8_is_space(character);
+        alphanumerics += utf8_is_ascii_alphanumeric(character);
+    }
+    assert_int_equal(spaces, 25);
+    assert_int_equal(alphanumerics, 26 + 26 + 10);
+    assert_true(utf8_is_space(0x00A0) && utf8_is_space(0x3000) && !utf8_is_space(0x200B));
+}
+
 TEST(width_is_in_columns)
 {
     assert_int_equal(utf8_width(TEXT_OF("büro")), 4);
@@ -39,6 +53,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_character_makes_the_round_trip),
         cmocka_unit_test(a_bad_byte_is_taken_alone),
+        cmocka_unit_test(white_space_and_ascii_letters_are_those_of_unicode),
         cmocka_unit_test(width_is_in_columns),
     };
 
