@@ -1,10 +1,13 @@
 /* What an agent's round costs when it parses and formats nothing.
  *
- * Once a second, until it is killed: reads each file, asks for the free space of each folder, and
- * sends BYTES bytes to the UDP port on loopback, in packets of PACKET_BYTES. */
+ * Once a second, until it is killed: reads each file, lists each folder of procfs, asks for the
+ * free space of each other folder, and sends BYTES bytes to the UDP port on loopback, in packets of
+ * PACKET_BYTES. */
 #include <arpa/inet.h>
+#include <dirent.h>
 #include <err.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -24,7 +27,7 @@ enum {
 struct path {
     const char *name;
     int descriptor;
-    bool is_folder;
+    enum { FILE_TO_READ, FOLDER_TO_LIST, MOUNT } kind;
 };
 
 static size_t parse_number(const char *text, size_t max)
@@ -40,11 +43,15 @@ static size_t parse_number(const char *text, size_t max)
 static struct path open_path(const char *name)
 {
     struct stat status;
+    struct statfs system;
     int descriptor = open(name, O_RDONLY);
 
-    if (descriptor < 0 || fstat(descriptor, &status) != 0)
+    if (descriptor < 0 || fstat(descriptor, &status) != 0 || fstatfs(descriptor, &system) != 0)
         err(1, "%s", name);
-    return (struct path){name, descriptor, S_ISDIR(status.st_mode)};
+    if (!S_ISDIR(status.st_mode))
+        return (struct path){name, descriptor, FILE_TO_READ};
+    return (struct path){name, descriptor,
+                         system.f_type == PROC_SUPER_MAGIC ? FOLDER_TO_LIST : MOUNT};
 }
 
 static int connect_to(uint16_t port)
@@ -63,8 +70,13 @@ static bool read_path(const struct path *path, char *buffer)
     ssize_t size;
     off_t offset = 0;
 
-    if (path->is_folder)
+    if (path->kind == MOUNT)
         return statfs(path->name, &space) == 0;
+    if (path->kind == FOLDER_TO_LIST) {
+        while ((size = getdents64(path->descriptor, buffer, BUFFER_BYTES)) > 0)
+            continue;
+        return size == 0 && lseek(path->descriptor, 0, SEEK_SET) == 0;
+    }
     while ((size = pread(path->descriptor, buffer, BUFFER_BYTES, offset)) >= NEARLY_A_PAGE)
         offset += size;
     return size >= 0;

@@ -63,7 +63,7 @@ def files_read_by(tacho: Sender) -> list[Path]:
     """It keeps open the files of every round, and the mount table, which it reads on a change."""
     files = {link.readlink() for link in Path(f"/proc/{tacho.process.pid}/fd").iterdir()}
     return sorted(file for file in files if file.parts[:2] in {("/", "proc"), ("/", "sys")}
-                  and file.is_file() and file.name != "mountinfo")
+                  and file.name != "mountinfo")
 
 
 def mounts_read_by_tacho(build: Path) -> list[str]:
@@ -77,7 +77,7 @@ def floor_command(build: Path, tacho: Sender, port: int) -> Sequence[object]:
     """Watches tacho for a while, to ask the same of the floor."""
     bytes_a_round = round(per_second([tacho], WARM_UP_S)[0].bytes)
     paths = [*files_read_by(tacho), *mounts_read_by_tacho(build)]
-    print("The floor reads", *paths)
+    print("The floor reads", *paths, flush=True)
     return [build / "bench/floor", port, bytes_a_round, PACKET_BYTES, *paths]
 
 

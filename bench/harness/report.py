@@ -19,7 +19,8 @@ def print_machine() -> None:
     model = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
     system = os.uname()
     print(f"{os.cpu_count()} x {model[1] if model else system.machine}, Linux {system.release}, "
-          f"load {os.getloadavg()[0]:.1f}")
+          f"{sum(map(str.isdigit, os.listdir('/proc')))} processes, load {os.getloadavg()[0]:.1f}",
+          flush=True)
 
 
 def print_table(rows: Sequence[Sequence[str]]) -> None:
