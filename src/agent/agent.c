@@ -153,7 +153,7 @@ static bool adopt(struct agent *self, struct plan *plan, struct error *err)
     }
 
     if (sampler) {
-        sampler_close(self->sampler);
+        sampler_succeed(sampler, self->sampler);
         self->sampler = sampler;
     } else {
         sampler_select(self->sampler, &plan->sources, plan->selection);

@@ -98,6 +98,7 @@ struct reader *reader_open(const struct reader_setup *setup, struct selection *s
         free_reader(reader);
         return NULL;
     }
+    reader->is_overdue = true; /* a first read is never a sudden stall */
     reader->job = (struct job){run_read, on_read, reader};
     reader->health = (struct reader_health){.name = setup->source_class->name, .is_up = true};
     snprintf(reader->subject, sizeof reader->subject, "source %s", setup->source_class->name);

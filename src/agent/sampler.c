@@ -88,6 +88,8 @@ static const struct survey *take_survey(struct sampler *self)
 static void cook_round(struct sampler *self)
 {
     tracker_begin(self->tracker, self->time_ns);
+    /* Outputs must also forget the series of intervals that there are no more. */
+    tracker_set_due(self->tracker, self->is_new_selection ? ALL_INTERVALS : self->due);
     for (size_t i = 0; self->readers[i]; i++) {
         const struct reading *reading = reader_take(self->readers[i]);
 
@@ -134,6 +136,7 @@ static void end_round(struct sampler *self)
     cook_round(self);
     self->is_in_round = false;
     self->is_primed = true;
+    self->is_new_selection &= is_priming;
     /* After a slow start, the first round is still a whole interval away. */
     if (is_priming && now_ms(self) - self->opened_ms > self->selection->intervals_ms[0] / 4)
         self->schedule = (struct schedule){now_ms(self), now_ms(self)};
@@ -202,7 +205,6 @@ static void on_tick(uv_timer_t *timer)
     begin_round(
         self, self->is_new_selection ? selection_intervals(self->selection) : self->tick.intervals,
         wait_ms < MAX_WAIT_MS ? wait_ms : MAX_WAIT_MS);
-    self->is_new_selection = false;
 }
 
 static bool open_readers(struct sampler *self, const char *host)
@@ -270,6 +272,15 @@ void sampler_close(struct sampler *sampler)
         return;
     sampler->is_closed = true;
     uv_close((uv_handle_t *)&sampler->timer, on_closed);
+}
+
+void sampler_succeed(struct sampler *sampler, struct sampler *former)
+{
+    if (!former)
+        return;
+    tracker_succeed(sampler->tracker, former->tracker);
+    sampler->is_new_selection = true;
+    sampler_close(former);
 }
 
 void sampler_select(struct sampler *sampler, const struct source_options *options,

@@ -34,6 +34,9 @@ struct sampler *sampler_open(const struct sampler_setup *setup, const char *host
 /* A round that is under way is dropped. Accepts NULL. */
 void sampler_close(struct sampler *sampler);
 
+/* Closes `former`, which may be NULL, and takes its place. Call it straight after opening. */
+void sampler_succeed(struct sampler *sampler, struct sampler *former);
+
 /* Changes the selection from the next round on, which has every interval due. Rounds keep their
  * pace, and rates go on without a gap. The options must equal the former ones. */
 void sampler_select(struct sampler *sampler, const struct source_options *options,

@@ -30,9 +30,11 @@ static bool advance(struct odometer *odometer, uint64_t value, bool is_narrow, u
     *step = value - former;
     if (value < former && is_narrow && has_wrapped(odometer, value)) {
         *step = (uint32_t)*step;
+        odometer->wraps++;
     } else if (value < former) {
         if (odometer->fallen_from < former)
             odometer->fallen_from = former;
+        odometer->wraps = 0;
         is_known = false;
     } else if (value > former) {
         /* In 1100, 0, 1150 the 0 was a bad read, and the step back up is no more real. */

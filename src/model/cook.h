@@ -6,6 +6,7 @@
 struct odometer {
     uint64_t value;
     uint64_t fallen_from; /* what it read before a fall, until it moves again; else 0 */
+    uint32_t wraps;       /* since it began or last fell */
     uint32_t last_step;   /* at most UINT32_MAX */
     bool has_step;
 };
@@ -22,3 +23,16 @@ struct cook {
  * A 32-bit wrap is carried over. An average of no operations is 0. Nothing is capped at 100. */
 double cook_next(struct cook *cook, const struct counter_type *type, uint64_t frequency,
                  struct cell cell);
+
+/* A cell's numbers for those who want running totals, not values. */
+struct totals {
+    uint64_t value; /* with 32-bit wraps carried over, so it falls only on a reset */
+    uint64_t second;
+};
+
+/* For the cell that cook_next was just given. */
+static inline struct totals cook_totals(const struct cook *cook, struct cell cell)
+{
+    return (struct totals){cell.value + ((uint64_t)cook->value.wraps << 32),
+                           cell.second + ((uint64_t)cook->second.wraps << 32)};
+}

@@ -1,6 +1,6 @@
 /* What sinks are given: the selected series of one moment, raw and cooked. */
 #pragma once
-#include "model/frame.h"
+#include "model/cook.h"
 #include "model/path.h"
 
 #include <math.h>
@@ -17,12 +17,14 @@ struct series {
      * new one whenever its name or its labels change. */
     uint32_t slot;
     uint64_t serial;
+    uint32_t interval; /* a set of one; see model/selection.h */
 };
 
 struct sample {
     const struct series *series;
     struct cell raw; /* always present */
     double value;    /* finite, or NAN for a gap */
+    struct totals totals;
 };
 
 /* It and all that it points to are valid only during the call that is given it. A series occurs
@@ -31,6 +33,9 @@ struct round {
     int64_t time_ns;
     const struct sample *samples;
     size_t sample_count;
+    /* The intervals that were due. A series of one of them that has no sample here is gone, for
+     * now or for good; a series of another is as it was. After a reload all are due. */
+    uint32_t due;
 };
 
 static inline bool sample_has_value(const struct sample *sample)

@@ -13,7 +13,6 @@ struct track {
     struct series series;
     struct cook cook;
     const struct counter_type *type;
-    uint32_t interval;
 };
 
 /* An instance, and its tracks in the order of the counters. Its texts follow the tracks. One that
@@ -51,6 +50,7 @@ struct tracker {
     size_t sample_count;
     size_t sample_capacity;
     int64_t time_ns;
+    uint32_t due;
     uint64_t feeds;
     struct tracker_counts counts;
 };
@@ -114,9 +114,8 @@ static struct row *new_row(const struct table *table, struct instance instance)
         row->intervals |= intervals[i];
         row->tracks[row->track_count++] = (struct track){
             .series = {table->host, schema, schema->has_instances ? &row->instance : NULL,
-                       &schema->counters[i]},
+                       &schema->counters[i], .interval = intervals[i]},
             .type = counter_type_find(schema->counters[i].type),
-            .interval = intervals[i],
         };
     }
     return row;
@@ -250,7 +249,7 @@ static void cook_row(struct tracker *tracker, struct row *row, const struct cell
         struct track *track = &row->tracks[i];
         struct series *series = &track->series;
 
-        if (!(track->interval & due))
+        if (!(series->interval & due))
             continue;
         struct cell cell = cells[series->counter - series->schema->counters];
         double value =
@@ -261,7 +260,8 @@ static void cook_row(struct tracker *tracker, struct row *row, const struct cell
             !ARRAY_RESERVE(tracker->samples, tracker->sample_capacity, tracker->sample_count + 1))
             tracker->counts.dropped++;
         else
-            tracker->samples[tracker->sample_count++] = (struct sample){series, cell, value};
+            tracker->samples[tracker->sample_count++] =
+                (struct sample){series, cell, value, cook_totals(&track->cook, cell)};
     }
 }
 
@@ -332,6 +332,12 @@ void tracker_select(struct tracker *tracker, struct selection *selection)
     selection_release(former);
 }
 
+void tracker_succeed(struct tracker *tracker, const struct tracker *former)
+{
+    assert(tracker->counts.series == 0);
+    tracker->counts.changes = former->counts.changes;
+}
+
 struct tracker *tracker_new(struct selection *selection)
 {
     struct tracker *tracker = calloc(1, sizeof *tracker);
@@ -357,12 +363,18 @@ void tracker_free(struct tracker *tracker)
 void tracker_begin(struct tracker *tracker, int64_t time_ns)
 {
     tracker->time_ns = time_ns;
+    tracker->due = ALL_INTERVALS;
     tracker->sample_count = 0;
+}
+
+void tracker_set_due(struct tracker *tracker, uint32_t due)
+{
+    tracker->due = due;
 }
 
 struct round tracker_round(const struct tracker *tracker)
 {
-    return (struct round){tracker->time_ns, tracker->samples, tracker->sample_count};
+    return (struct round){tracker->time_ns, tracker->samples, tracker->sample_count, tracker->due};
 }
 
 size_t tracker_visit(const struct tracker *tracker, struct path path,

@@ -12,6 +12,9 @@ struct tracker;
 struct tracker *tracker_new(struct selection *selection);
 void tracker_free(struct tracker *tracker);
 
+/* For a new tracker that takes another's place before the same sinks: its serials follow on. */
+void tracker_succeed(struct tracker *tracker, const struct tracker *former);
+
 /* Changes the selection, between rounds. Series that stay selected go on without a gap. */
 void tracker_select(struct tracker *tracker, struct selection *selection);
 
@@ -19,6 +22,8 @@ void tracker_select(struct tracker *tracker, struct selection *selection);
  * been asked with the tracker's selection. Series that were due and are missing from the reading
  * that used to have them end there. */
 void tracker_begin(struct tracker *tracker, int64_t time_ns);
+/* Says which intervals the round stands for, if not all. */
+void tracker_set_due(struct tracker *tracker, uint32_t due);
 void tracker_feed(struct tracker *tracker, const struct reading *reading);
 /* Valid until the tracker is next changed. */
 struct round tracker_round(const struct tracker *tracker);

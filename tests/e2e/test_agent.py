@@ -133,13 +133,18 @@ def test_a_reload_changes_the_settings_and_keeps_the_connection(tacho, tmp_path,
     collector.wait_for_line(r"^h\.system\.context_switches_sec ", count=2)
     rounds = [int(line.split()[1]) for line in collector.lines() if ".rounds " in line]
     assert rounds == list(range(len(rounds)))
-
-    write_config(tmp_path, sending(collector, r"\System\Processes", host="renamed"))
-    agent.signal(signal.SIGHUP)
-    collector.wait_for_line(r"^renamed\.system\.processes ")
     assert agent.stop() == 0
     assert "threads" not in "".join(collector.lines()[-2:])
     assert len(collector.streams) == 1
+
+
+def test_a_reload_that_renames_the_host_renames_every_series(tacho, tmp_path, tcp_collector):
+    collector = tcp_collector()
+    agent = tacho.start("run", write_config(tmp_path, sending(collector, r"\Tacho\Series")))
+    collector.wait_for_line(r"^h\.tacho\.series ")
+    write_config(tmp_path, sending(collector, r"\Tacho\Series", host="renamed"))
+    agent.signal(signal.SIGHUP)
+    collector.wait_for_line(r"^renamed\.tacho\.series ")
 
 
 @pytest.mark.parametrize("bad, cause", [

@@ -116,9 +116,10 @@ TEST(a_fast_counter_wraps_again_and_again)
     uint32_t value = 0;
 
     next(&cook, DELTA_32, value, 0);
-    for (int i = 0; i < 20; i++) {
+    for (uint64_t i = 1; i <= 20; i++) {
         value += step;
         assert_near(next(&cook, DELTA_32, value, 0), step);
+        assert_int_equal(cook_totals(&cook, (struct cell){value}).value, i * step);
     }
 }
 
