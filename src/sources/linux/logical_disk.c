@@ -47,7 +47,7 @@ static const struct schema schema = {
 enum { DISKSTATS };
 
 static const struct proc_file files[PROC_SOURCE_MAX_FILES] = {
-    [DISKSTATS] = {"diskstats", PROC_SHORT_LINES, .is_optional = true}};
+    [DISKSTATS] = {"diskstats", PROC_ANY, .is_optional = true}};
 
 struct logical_disk {
     struct proc_source base;
@@ -197,5 +197,5 @@ static void *logical_disk_open(const struct source_options *options, struct erro
 
 static const struct schema *const schemas[] = {&schema, NULL};
 
-const struct source_class logical_disk_source = {"logical_disk", schemas, logical_disk_open,
+const struct source_class logical_disk_source = {"logical-disk", schemas, logical_disk_open,
                                                  logical_disk_read, logical_disk_close};

@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/hash.h"
+#include "sources/linux/proc_file.h"
 
 #include <stdlib.h>
 
@@ -47,28 +48,12 @@ static enum kind kind_of(struct text type)
     return KIND_SERVED;
 }
 
-static bool starts_with_escape(struct text text)
-{
-    for (size_t i = 1; i < 4; i++) {
-        if (i >= text.size || text.data[i] < '0' || text.data[i] > '7')
-            return false;
-    }
-    return text.data[0] == '\\';
-}
-
-/* The kernel writes a space, a tab, a line break and a backslash in octal: \040. */
+/* Returns where the string starts. */
 static size_t add_decoded(struct buffer *texts, struct text text)
 {
     size_t start = texts->size;
 
-    while (text.size > 0) {
-        const char *at = text.data;
-        bool is_escape = starts_with_escape(text);
-        int byte = is_escape ? (at[1] - '0') * 64 + (at[2] - '0') * 8 + (at[3] - '0') : at[0];
-
-        buffer_add_byte(texts, (char)byte);
-        text = text_skip(text, is_escape ? 4 : 1);
-    }
+    proc_add_unescaped(texts, text);
     buffer_add_byte(texts, '\0');
     return start;
 }
