@@ -9,5 +9,5 @@
  */
 int datagram_send(uv_udp_t *handle, const uv_buf_t *datagrams, unsigned count);
 
-/* Whether word has come that nobody took an earlier datagram. Asking clears it. */
+/* Whether word has come that nobody took an earlier datagram. It may be told only once. */
 bool datagram_was_refused(uv_udp_t *handle);

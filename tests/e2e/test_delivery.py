@@ -64,14 +64,15 @@ def test_with_nobody_listening_a_run_ends_well_and_says_what_was_lost(tacho, sch
     assert "25 values were not delivered" in run.stderr
 
 
-def test_a_stalled_receiver_costs_only_its_own_oldest_values(tacho, udp_collector, spawn):
-    for _ in range(40):  # Enough series to fill the kernel's buffers soon.
-        spawn(["sleep", "3600"])
+def test_a_stalled_receiver_costs_only_its_own_oldest_values(tacho, udp_collector):
     witness = udp_collector()
     with socket.create_server((LOOPBACK, 0)) as stalled:
+        # Keeps the kernel's buffers small at both ends, so that they are soon full.
+        stalled.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+        stalled.setsockopt(socket.IPPROTO_TCP, socket.TCP_MAXSEG, 536)
         url = f"graphite://{LOOPBACK}:{stalled.getsockname()[1]}?queue_size=64KB&prefix={'p' * 100}"
-        agent = tacho.start(*RUN, *HEALTH, "-c", r"\Process(sleep*)\*", "--to", url,
-                            "--to", f"statsd://{witness.address}?packet_size=60000")
+        agent = tacho.start(*RUN, *HEALTH, "-c", r"\Memory\*", "-c", r"\Processor(*)\*",
+                            "--to", url, "--to", f"statsd://{witness.address}")
         agent.wait_for_line("dropping the oldest", "stderr")
         witness.wait_for_line(r"tacho_output\.graphite.*\.values_dropped:[1-9]", count=3)
         assert agent.stop() == 0

@@ -13,13 +13,18 @@ int datagram_send(uv_udp_t *handle, const uv_buf_t *datagrams, unsigned count)
     return (int)count;
 }
 
-/* Windows tells only a reader. */
+/* Windows tells only a reader, and calls it a reset. Wine keeps it as the socket's error. */
 bool datagram_was_refused(uv_udp_t *handle)
 {
-    uv_os_fd_t socket_handle;
+    uv_os_fd_t descriptor;
     char byte;
 
-    return uv_fileno((uv_handle_t *)handle, &socket_handle) == 0 &&
-           recv((SOCKET)socket_handle, &byte, 1, 0) == SOCKET_ERROR &&
-           WSAGetLastError() == WSAECONNRESET;
+    if (uv_fileno((uv_handle_t *)handle, &descriptor) != 0)
+        return false;
+
+    int error = recv((SOCKET)descriptor, &byte, 1, 0) == SOCKET_ERROR ? WSAGetLastError() : 0;
+    int size = sizeof error;
+    if (error == WSAEWOULDBLOCK)
+        getsockopt((SOCKET)descriptor, SOL_SOCKET, SO_ERROR, (char *)&error, &size);
+    return error == WSAECONNRESET || error == WSAECONNREFUSED;
 }
