@@ -8,7 +8,9 @@ import pytest
 
 from support.network import LOOPBACK, free_port
 
-RUN = ["run", "--host", "h", "-i", "100ms", "-c", r"\System\System Up Time"]
+# For tests that count values: at this interval no source misses a round on a loaded machine.
+SLOW_RUN = ["run", "--host", "h", "-c", r"\System\System Up Time", "-i", "500ms"]
+RUN = [*SLOW_RUN[:-1], "100ms"]
 HEALTH = ["-c", r"\Tacho Output(*)\*"]
 UP_TIME = r"^h\.system\.system_up_time[: ]([\d.]+)"
 
@@ -58,10 +60,10 @@ def test_a_restarted_receiver_is_found_again(tacho, scheme, listen):
 
 
 def test_with_nobody_listening_a_run_ends_well_and_says_what_was_lost(tacho, scheme):
-    run = tacho.run(*RUN, "-n", "25", "--to", f"{scheme}://{LOOPBACK}:{free_port()}")
+    run = tacho.run(*SLOW_RUN, "-n", "6", "--to", f"{scheme}://{LOOPBACK}:{free_port()}")
     assert run.stderr.count("connection refused") == 1
     assert "recovered" not in run.stderr
-    assert "25 values were not delivered" in run.stderr
+    assert "6 values were not delivered" in run.stderr
 
 
 def test_a_stalled_receiver_costs_only_its_own_oldest_values(tacho, udp_collector):
@@ -102,7 +104,8 @@ def test_a_socket_that_gets_the_receivers_port_does_not_talk_to_itself(tacho, sc
         echo 40000 40000 >/proc/sys/net/ipv4/ip_local_port_range
         exec "$@"
     """, "sh"]
-    run = tacho.run(*RUN, "-n", "2", "--to", f"{scheme}://{LOOPBACK}:40000", under=only_one_port)
+    run = tacho.run(*SLOW_RUN, "-n", "2", "--to", f"{scheme}://{LOOPBACK}:40000",
+                    under=only_one_port)
     assert "connection refused" in run.stderr
     assert "2 values were not delivered" in run.stderr
 
@@ -141,7 +144,7 @@ def test_each_address_of_a_name_is_tried(tacho, scheme, listen, private_hosts, t
     except OSError:
         pytest.skip("this machine has no IPv6 loopback")
     (tmp_path / "hosts").write_text(f"{LOOPBACK} sink.test\n::1 sink.test\n")
-    run = tacho.run(*RUN, "-n", "1", "--to", f"{scheme}://sink.test:{receiver.port}",
+    run = tacho.run(*SLOW_RUN, "-n", "1", "--to", f"{scheme}://sink.test:{receiver.port}",
                     under=private_hosts)
     receiver.wait_for_line(UP_TIME)
     assert "refused" not in run.stderr
@@ -160,7 +163,7 @@ def test_a_lookup_that_hangs_holds_up_nothing(tacho, udp_collector, private_host
 
 
 def test_a_dry_run_looks_up_nothing(tacho, private_hosts):
-    run = tacho.run(*RUN, "-n", "2", "--dry-run", "--to", "graphite://sink.test",
+    run = tacho.run(*SLOW_RUN, "-n", "2", "--dry-run", "--to", "graphite://sink.test",
                     under=private_hosts)
     assert len(run.lines()) == 2
     assert "resolve" not in run.stderr

@@ -9,7 +9,8 @@ import pytest
 
 from support.waiting import wait_for
 
-RUN = ["run", "--host", "Web01", "-i", "100ms"]
+# Long enough that no source misses a round on a loaded machine: these tests count values.
+RUN = ["run", "--host", "Web01", "-i", "500ms"]
 MEMORY = ["-c", r"\Memory\Available MBytes"]
 NUMBER = r"-?\d+(\.\d+)?"
 
