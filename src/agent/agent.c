@@ -29,6 +29,7 @@ struct agent {
     struct misses misses;
     uint64_t rounds;
     enum outcome outcome;
+    bool has_matched;
     bool is_reloading;
     bool wants_reload; /* another, after this one */
     bool is_last_round;
@@ -58,13 +59,18 @@ static void on_stop_signal(void *context)
     stop(context, OUTCOME_FINE);
 }
 
+static void finish(struct agent *self)
+{
+    stop(self, self->task->needs_match && !self->has_matched ? OUTCOME_FAILED : OUTCOME_FINE);
+}
+
 static void on_time_limit(uv_timer_t *timer)
 {
     struct agent *self = timer->data;
 
     self->is_last_round = true;
     if (!sampler_is_in_round(self->sampler))
-        stop(self, OUTCOME_FINE);
+        finish(self);
 }
 
 static void on_primed(struct agent *self, const struct sampling *sampling)
@@ -73,10 +79,9 @@ static void on_primed(struct agent *self, const struct sampling *sampling)
 
     if (task->inspect)
         task->inspect(task->context, sampling->survey, &sampling->round);
-    if (task->needs_match && sampling->round.sample_count == 0 && !sampling->survey->is_partial)
-        stop(self, OUTCOME_FAILED);
-    else if (task->inspect || self->is_last_round)
-        stop(self, OUTCOME_FINE);
+    if (task->inspect || self->is_last_round ||
+        (task->needs_match && !self->has_matched && !sampling->survey->is_partial))
+        finish(self);
     else if (task->duration_ms > 0 && !uv_is_active((uv_handle_t *)&self->time_limit))
         uv_timer_start(&self->time_limit, on_time_limit, task->duration_ms, 0);
 }
@@ -86,6 +91,7 @@ static void on_sampling(void *context, const struct sampling *sampling)
     struct agent *self = context;
     struct error err;
 
+    self->has_matched |= sampling->round.sample_count > 0;
     if (self->task->reports_misses)
         misses_report(&self->misses, sampling->survey, self->log);
     if (sampling->is_priming)
@@ -94,7 +100,7 @@ static void on_sampling(void *context, const struct sampling *sampling)
         fail(self, &err);
     else if (self->is_last_round ||
              (sampling->is_counted && ++self->rounds == self->task->max_rounds))
-        stop(self, OUTCOME_FINE);
+        finish(self);
 }
 
 static struct sampler *open_sampler(struct agent *self, const struct plan *plan, struct error *err)

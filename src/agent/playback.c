@@ -111,7 +111,6 @@ enum outcome playback_run(const char *path, const struct plan *plan, const struc
     enum outcome outcome = OUTCOME_FAILED;
     struct error err;
 
-    log->level = (enum log_level)plan->log.level;
     if (start(&self, path, &err) && play(&self, &err))
         outcome = conclude(&self);
     else

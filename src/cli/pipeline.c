@@ -22,6 +22,7 @@ enum outcome pipeline_load(const struct plan_request *request, struct log *log, 
         log_say(log, LOG_LEVEL_ERROR, "out of memory");
         return OUTCOME_FAILED;
     }
+    log->level = (enum log_level)(*plan)->log.level;
     if (plan_report(*plan, log))
         return OUTCOME_FINE;
     for (const struct remark *remark = settings_remarks((*plan)->settings); remark;

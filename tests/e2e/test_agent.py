@@ -97,6 +97,14 @@ def test_it_stops_while_a_source_is_stuck(tacho, proc, number):
     assert agent.stop(number, timeout=PROMISED_EXIT_S) == 0
 
 
+def test_watch_fails_if_its_only_source_never_answers(tacho, proc):
+    (proc / "net/snmp").unlink()
+    os.mkfifo(proc / "net/snmp")
+    watch = tacho.run("watch", "--proc-root", proc, r"\TCPv4\*", r"\Memory\Nothing", "-n", 1,
+                      "-i", "100ms", status=1)
+    assert "no answer" in watch.stderr
+
+
 def test_it_stops_while_standard_output_is_stuck(tacho):
     agent = tacho.start("run", "--dry-run", "-c", r"\*\*", "-i", "100ms", stdout=subprocess.PIPE)
     with agent.popen.stdout, open(f"/proc/{agent.pid}/wchan") as wchan:
