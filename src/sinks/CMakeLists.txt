@@ -8,6 +8,7 @@ add_library(tacho_sinks STATIC
     delivery/backlog.c
     delivery/connection.c
     delivery/link.c
+    delivery/queue.c
     delivery/resolver.c
     delivery/tcp.c
     delivery/udp.c

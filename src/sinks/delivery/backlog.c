@@ -18,26 +18,81 @@ bool backlog_has_room(const struct backlog *backlog, size_t size)
     return backlog->bytes + sizeof(struct batch) + capacity_for(backlog, size) <= backlog->limit;
 }
 
-void backlog_pop(struct backlog *backlog)
+static uint32_t waiting_values(const struct batch *batch)
+{
+    return batch->was_sent ? 0 : batch->values;
+}
+
+static struct batch *unlink_oldest(struct backlog *backlog)
 {
     struct batch *batch = backlog->oldest;
 
     backlog->oldest = batch->next;
     backlog->count--;
-    backlog->values -= batch->values;
+    backlog->values -= waiting_values(batch);
     backlog->bytes -= sizeof *batch + batch->capacity;
-    if (backlog->spare_count == BACKLOG_MAX_SPARES) {
+    return batch;
+}
+
+static void link_newest(struct backlog *backlog, struct batch *batch)
+{
+    batch->next = NULL;
+    *(backlog->oldest ? &backlog->newest->next : &backlog->oldest) = batch;
+    backlog->newest = batch;
+    backlog->count++;
+    backlog->values += waiting_values(batch);
+    backlog->bytes += sizeof *batch + batch->capacity;
+}
+
+void backlog_move(struct backlog *from, struct backlog *to)
+{
+    link_newest(to, unlink_oldest(from));
+}
+
+void backlog_move_as_sent(struct backlog *from, struct backlog *to)
+{
+    struct batch *batch = unlink_oldest(from);
+
+    batch->was_sent = true;
+    link_newest(to, batch);
+}
+
+void backlog_prepend(struct backlog *from, struct backlog *to)
+{
+    if (!from->oldest)
+        return;
+    if (!to->oldest)
+        to->newest = from->newest;
+    from->newest->next = to->oldest;
+    to->oldest = from->oldest;
+    to->count += from->count;
+    to->values += from->values;
+    to->bytes += from->bytes;
+    from->oldest = NULL;
+    from->values = from->count = from->bytes = 0;
+}
+
+void backlog_recycle(struct backlog *from, struct backlog *to)
+{
+    struct batch *batch = unlink_oldest(from);
+
+    if (to->spare_count == BACKLOG_MAX_SPARES) {
         free(batch);
         return;
     }
-    batch->next = backlog->spares;
-    backlog->spares = batch;
-    backlog->spare_count++;
+    batch->next = to->spares;
+    to->spares = batch;
+    to->spare_count++;
+}
+
+void backlog_pop(struct backlog *backlog)
+{
+    backlog_recycle(backlog, backlog);
 }
 
 static void drop_oldest(struct backlog *backlog)
 {
-    backlog->values_dropped += backlog->oldest->values;
+    backlog->values_dropped += waiting_values(backlog->oldest);
     backlog_pop(backlog);
 }
 
@@ -69,11 +124,7 @@ void backlog_push(struct backlog *backlog, struct text bytes, uint32_t values, u
     }
     *batch = (struct batch){NULL, now_ms, values, (uint32_t)bytes.size, (uint32_t)capacity};
     memcpy(batch->data, bytes.data, bytes.size);
-    *(backlog->oldest ? &backlog->newest->next : &backlog->oldest) = batch;
-    backlog->newest = batch;
-    backlog->count++;
-    backlog->values += values;
-    backlog->bytes += sizeof *batch + capacity;
+    link_newest(backlog, batch);
 }
 
 void backlog_expire(struct backlog *backlog, uint64_t max_age_ms, uint64_t now_ms)

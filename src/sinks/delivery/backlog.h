@@ -14,19 +14,20 @@ struct batch {
     uint32_t values;
     uint32_t size;
     uint32_t capacity;
+    bool was_sent; /* then its values count neither as waiting nor as dropped */
     char data[];
 };
 
 struct backlog {
     size_t limit; /* bytes of memory; the newest batch is kept even if it alone is more */
     struct batch *oldest;
+    struct batch *newest; /* if there is an oldest */
     size_t count;
+    size_t bytes; /* of memory */
     uint64_t values;
     uint64_t values_dropped; /* so far */
 
     /* Private. */
-    struct batch *newest;
-    size_t bytes;
     struct batch *spares;
     size_t spare_count;
 };
@@ -42,3 +43,13 @@ void backlog_push(struct backlog *backlog, struct text bytes, uint32_t values, u
 void backlog_pop(struct backlog *backlog);
 /* Drops those that have waited for longer. */
 void backlog_expire(struct backlog *backlog, uint64_t max_age_ms, uint64_t now_ms);
+
+/* These move batches without copying them, and whatever the limit. */
+
+/* The oldest of one becomes the newest of the other. */
+void backlog_move(struct backlog *from, struct backlog *to);
+void backlog_move_as_sent(struct backlog *from, struct backlog *to);
+/* All of one go before those of the other. */
+void backlog_prepend(struct backlog *from, struct backlog *to);
+/* As backlog_pop, but the memory serves a later push to the other. */
+void backlog_recycle(struct backlog *from, struct backlog *to);
