@@ -2,6 +2,7 @@ add_library(tacho_cli STATIC
     arguments.c
     check.c
     commands.c
+    doctor.c
     help.c
     list.c
     pipeline.c

@@ -35,6 +35,7 @@ extern const struct command list_command;
 extern const struct command watch_command;
 extern const struct command run_command;
 extern const struct command check_command;
+extern const struct command doctor_command;
 
 /* The flags that several commands take. */
 extern const struct flag counter_flag;
@@ -46,6 +47,7 @@ extern const struct flag samples_flag;
 extern const struct flag for_flag;
 extern const struct flag host_flag;
 extern const struct flag proc_root_flag;
+extern const struct flag provider_flag;
 extern const struct flag to_flag;
 extern const struct flag log_level_flag;
 extern const struct flag log_file_flag;

@@ -3,7 +3,7 @@
 #define TEN_YEARS_MS (UINT64_C(3650) * 24 * 60 * 60 * 1000)
 
 const struct command *const commands[] = {
-    &list_command, &watch_command, &run_command, &check_command, NULL,
+    &list_command, &watch_command, &run_command, &check_command, &doctor_command, NULL,
 };
 
 const struct flag counter_flag = {
@@ -34,6 +34,8 @@ const struct flag host_flag = {
     "--host", 0, "NAME", "the name that this machine goes by", {NULL, "host"}};
 const struct flag proc_root_flag = {
     "--proc-root", 0, "DIR", "where Linux's /proc is", {NULL, "proc_root"}};
+const struct flag provider_flag = {
+    "--provider", 0, "NAME", "on Windows, use only registry, pdh or native", {NULL, "provider"}};
 const struct flag to_flag = {"--to", 0, "URL", "send there; repeatable", {"send", "url", true}};
 const struct flag log_level_flag = {
     "--log-level", 0, "LEVEL", "error, warning, info (the default) or debug", {"log", "level"}};

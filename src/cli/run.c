@@ -44,9 +44,9 @@ static enum outcome run(const struct arguments *arguments, struct logbook *logbo
 }
 
 static const struct flag *const flags[] = {
-    &to_flag,        &counter_flag,   &set_flag,      &exclude_flag, &interval_flag,
-    &samples_flag,   &for_flag,       &dry_run_flag,  &echo_flag,    &host_flag,
-    &proc_root_flag, &log_level_flag, &log_file_flag, NULL,
+    &to_flag,        &counter_flag,  &set_flag,       &exclude_flag,  &interval_flag,
+    &samples_flag,   &for_flag,      &dry_run_flag,   &echo_flag,     &host_flag,
+    &proc_root_flag, &provider_flag, &log_level_flag, &log_file_flag, NULL,
 };
 
 const struct command run_command = {

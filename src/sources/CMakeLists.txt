@@ -1,7 +1,10 @@
 add_library(tacho_sources STATIC
+    diagnosis.c
+    findings.c
     source.c
 )
 target_link_libraries(tacho_sources PUBLIC tacho_config tacho_formats)
 
 add_subdirectory(logs)
+add_subdirectory(windows/portable)
 add_subdirectory(${TACHO_OS})

@@ -1,4 +1,5 @@
 target_sources(tacho_sources PRIVATE
+    checks.c
     cpus.c
     diskstats.c
     logical_disk.c
