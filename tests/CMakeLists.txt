@@ -1,1 +1,4 @@
 add_subdirectory(unit)
+if(MINGW)
+    add_subdirectory(wine)
+endif()

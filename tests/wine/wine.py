@@ -1,0 +1,76 @@
+"""Runs Windows programs, and reads what tacho.exe prints."""
+
+import json
+from contextlib import ExitStack
+
+from support.process import Process
+from support.waiting import TIMEOUT_S
+
+# Wine reads arguments and file names in the locale's encoding. Without a debugger, a crash ends the
+# program instead of waiting for one.
+ENV = {"LC_ALL": "C.UTF-8", "WINEDEBUG": "-all", "WINEDLLOVERRIDES": "winedbg.exe="}
+
+
+def windows_path(path):
+    return "Z:" + str(path).replace("/", "\\")
+
+
+def samples(process):
+    """The lines of `--format json` so far."""
+    return [json.loads(line) for line in process.lines()]
+
+
+def path_of(sample):
+    instance = "" if sample["instance"] is None else f"({sample['instance']})"
+    return f"\\{sample['object']}{instance}\\{sample['counter']}"
+
+
+def by_path(process):
+    """The latest sample of each series."""
+    return {path_of(sample): sample for sample in samples(process)}
+
+
+def values(process):
+    return {path: sample["value"] for path, sample in by_path(process).items()}
+
+
+def _finish(process):
+    process.stop()
+    assert "wine: " not in process.stderr, f"crashed: {process}"
+
+
+class Wine(ExitStack):
+    """Commands run in `folder`. Other options are those of Process."""
+
+    def __init__(self, program, folder):
+        super().__init__()
+        self.program = program
+        self.folder = folder
+
+    def start(self, *args, program=None, env=None, **options):
+        process = Process(["wine", program or self.program, *args], env=ENV | (env or {}),
+                          **{"cwd": self.folder} | options)
+        self.callback(_finish, process)
+        return process
+
+    def run(self, *args, status=0, timeout=TIMEOUT_S, **options):
+        """Runs it to its end, and checks the exit status unless `status` is None."""
+        process = self.start(*args, **options)
+        ended_with = process.wait(timeout)
+        assert status in (None, ended_with), f"expected status {status}: {process}"
+        return process
+
+    def set_values(self, key, named_values):
+        """Writes strings and numbers to the registry."""
+        for name, value in named_values.items():
+            kind = "REG_DWORD" if isinstance(value, int) else "REG_SZ"
+            self.run("add", key, "/v", name, "/t", kind, "/d", value, "/f", program="reg")
+
+    def delete_afterwards(self, key, name=None):
+        """Removes a key, or one of its values, when the test ends."""
+        def delete():
+            with Process(["wine", "reg", "delete", key, *(["/v", name] if name else []), "/f"],
+                         env=ENV) as process:
+                process.wait()
+
+        self.callback(delete)
