@@ -31,6 +31,7 @@ struct column {
     struct perf_field next;
     enum next_role next_role;
     uint64_t clock;
+    bool is_complete; /* it has all that its type needs */
 };
 
 struct perf_decoder {
@@ -110,10 +111,9 @@ static struct column column_of(size_t counter, const struct perf_counter *defini
         column.next_role = NEXT_ITEMS;
     if (type->second == SECOND_CLOCK)
         column.clock = clock.now;
-    /* Any value would be made up. */
-    if ((column.next_role != NEXT_NOTHING && column.next.size == 0) ||
-        (needs_frequency(type) && clock.frequency == 0))
-        column.value.size = 0;
+    column.is_complete = column.value.size > 0 &&
+                         (column.next_role == NEXT_NOTHING || column.next.size > 0) &&
+                         (!needs_frequency(type) || clock.frequency > 0);
     return column;
 }
 
@@ -181,7 +181,7 @@ static void choose_columns(struct perf_decoder *decoder, struct reading *reading
     }
     decoder->column_count = 0;
     for (size_t i = 0; i < frame->schema->counter_count; i++) {
-        if (decoder->columns[i].value.size > 0 && reading_wants(reading, frame, i))
+        if (decoder->columns[i].is_complete && reading_wants(reading, frame, i))
             decoder->columns[decoder->column_count++] = decoder->columns[i];
     }
 }
