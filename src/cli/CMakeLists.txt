@@ -3,6 +3,8 @@ add_library(tacho_cli STATIC
     check.c
     commands.c
     doctor.c
+    dump.c
+    dump_tree.c
     help.c
     list.c
     pipeline.c

@@ -36,6 +36,7 @@ extern const struct command watch_command;
 extern const struct command run_command;
 extern const struct command check_command;
 extern const struct command doctor_command;
+extern const struct command dump_command;
 
 /* The flags that several commands take. */
 extern const struct flag counter_flag;

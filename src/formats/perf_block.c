@@ -208,8 +208,15 @@ static bool is_object_at(struct cursor cursor, size_t at)
     int32_t instances;
 
     cursor_seek(&cursor, at);
+
+    /* A search asks at every byte, and nearly all fail here. */
+    struct cursor glance = cursor;
+    cursor_skip(&glance, 8);
+    if (cursor_u32(&glance) != OBJECT_SIZE)
+        return false;
+
     struct extent extent = take_object_header(&cursor, &object, &instances);
-    return !cursor.failed && extent.header == OBJECT_SIZE && object.counter_count > 0 &&
+    return !cursor.failed && object.counter_count > 0 &&
            extent.definitions >= OBJECT_SIZE + (uint64_t)object.counter_count * DEFINITION_SIZE &&
            cursor_u32(&cursor) == DEFINITION_SIZE;
 }

@@ -228,19 +228,6 @@ static void fill_frame(struct perf_decoder *decoder, struct perf_object object, 
 
 /* --- Objects -------------------------------------------------------------------------------- */
 
-static void report(const struct perf_decoder *decoder, struct reading *reading, uint32_t index,
-                   const struct error *cause)
-{
-    const char *name = perf_names_name(decoder->names, index);
-
-    if (name)
-        reading_problem(reading, cause, "%s", name);
-    else if (index != 0)
-        reading_problem(reading, cause, "object %" PRIu32, index);
-    else
-        reading_problem(reading, cause, "performance data");
-}
-
 static bool read_object(struct perf_decoder *decoder, const struct perf_block *block,
                         const struct perf_object *object, struct reading *reading,
                         struct error *err)
@@ -286,6 +273,7 @@ void perf_decoder_read(struct perf_decoder *decoder, const struct perf_block *bl
         if (step == PERF_STEP_DAMAGED)
             error_prefix(&err, "damaged");
         if (step == PERF_STEP_DAMAGED || !read_object(decoder, block, &object, reading, &err))
-            report(decoder, reading, object.name_index, &err);
+            reading_problem(reading, &err, "%s",
+                            perf_names_subject(decoder->names, object.name_index).string);
     }
 }

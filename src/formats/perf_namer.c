@@ -74,6 +74,16 @@ void perf_namer_begin(struct perf_namer *namer, const struct perf_block *block)
     namer->has_directory = false;
 }
 
+struct text perf_namer_host(struct perf_namer *namer)
+{
+    buffer_truncate(&namer->texts, 0);
+    perf_string_add(&namer->texts, namer->block.system_name);
+
+    struct text host = buffer_text(&namer->texts);
+    text_strip_prefix(&host, "\\\\");
+    return host;
+}
+
 static uint64_t place_of(uint32_t object, uint32_t position)
 {
     return (uint64_t)object << 32 | position;

@@ -30,6 +30,7 @@ struct perf_instance_name {
 void perf_namer_release(struct perf_namer *namer);
 /* Turns to a block that was just opened. */
 void perf_namer_begin(struct perf_namer *namer, const struct perf_block *block);
-/* Valid until the next call. */
+/* Both are valid until the next call of either. The host has no backslashes in front. */
+struct text perf_namer_host(struct perf_namer *namer);
 struct perf_instance_name perf_namer_name(struct perf_namer *namer,
                                           const struct perf_instance *instance);

@@ -4,6 +4,8 @@
 #include "base/encoding.h"
 #include "base/quantity.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum {
@@ -157,6 +159,18 @@ const char *perf_names_help(const struct perf_names *names, uint32_t index)
     const char *english = perf_names_find(names, PERF_TABLE_HELP, index);
 
     return english ? english : perf_names_find(names, PERF_TABLE_LOCAL_HELP, index);
+}
+
+struct perf_subject perf_names_subject(const struct perf_names *names, uint32_t index)
+{
+    const char *name = index != 0 ? perf_names_name(names, index) : "performance data";
+    struct perf_subject subject;
+
+    if (name)
+        snprintf(subject.string, sizeof subject.string, "%s", name);
+    else
+        snprintf(subject.string, sizeof subject.string, "object %" PRIu32, index);
+    return subject;
 }
 
 bool perf_names_next_index(const struct perf_names *names, struct text pattern, size_t *position,

@@ -42,6 +42,13 @@ const char *perf_names_find(const struct perf_names *names, enum perf_table tabl
 const char *perf_names_name(const struct perf_names *names, uint32_t index);
 const char *perf_names_help(const struct perf_names *names, uint32_t index);
 
+struct perf_subject {
+    char string[160];
+};
+
+/* What a message calls an object, whose index is 0 if it is unknown. */
+struct perf_subject perf_names_subject(const struct perf_names *names, uint32_t index);
+
 /* Walks the indexes whose name in either language matches the pattern, as in text_matches. A name
  * often has several, and an index can come twice. Start with *position at 0. It reads through the
  * tables, so keep what it finds. */

@@ -1,6 +1,7 @@
 target_sources(tacho_sources PRIVATE
     block_file.c
     block_log.c
+    capture_writer.c
     input.c
     replay.c
 )

@@ -11,10 +11,16 @@ struct block_file {
     struct input *input;
     struct perf_names names;
     bool is_capture;
-    bool may_end; /* a capture's last record was its end, or a cut that has been reported */
     bool is_in_round;
+
+    /* Of bare blocks. */
     uint64_t round_ticks;
     uint64_t round_100ns;
+
+    /* Of a capture. */
+    size_t round_left; /* bytes */
+    int64_t round_time_ns;
+    bool may_end; /* its last record was its end, or a cut that has been reported */
 };
 
 bool block_file_is_at(struct bytes head)
@@ -54,27 +60,32 @@ const struct perf_names *block_file_names(const struct block_file *file)
     return &file->names;
 }
 
-/* Whether a record of a capture, or a bare block, starts here. */
-static bool starts_part(const struct block_file *file, struct bytes bytes)
+/* --- Finding one's place -------------------------------------------------------------------- */
+
+static bool starts_block(struct bytes bytes)
 {
-    struct capture_record record;
     struct perf_block block;
     struct error ignored;
 
-    if (file->is_capture)
-        return capture_read_record(bytes, &record);
     return perf_block_is_at(bytes) && perf_block_open(&block, bytes, &ignored);
 }
 
-/* How far ahead the next part starts, from `at` on: at most at the limit, or the file's end. */
-static size_t find_part(struct block_file *file, size_t at, size_t limit)
+static bool starts_record(struct bytes bytes)
+{
+    struct capture_record record;
+
+    return capture_read_record(bytes, &record);
+}
+
+/* How far ahead the next start is, from `at` on: at most at the limit, or the file's end. */
+static size_t find_start(struct input *input, bool (*starts)(struct bytes), size_t at, size_t limit)
 {
     while (at < limit) {
         size_t end = limit - at < SEARCH_STEP ? limit : at + SEARCH_STEP;
-        struct bytes ahead = input_peek(file->input, end + PERF_BLOCK_HEADER_SIZE);
+        struct bytes ahead = input_peek(input, end + PERF_BLOCK_HEADER_SIZE);
 
         for (; at < end; at++) {
-            if (at >= ahead.size || starts_part(file, bytes_skip(ahead, at)))
+            if (at >= ahead.size || starts(bytes_skip(ahead, at)))
                 return at < ahead.size ? at : ahead.size;
         }
     }
@@ -88,16 +99,32 @@ static enum block_step damaged_at(uint64_t offset, struct error *err)
     return BLOCK_STEP_DAMAGED;
 }
 
-/* err holds the reason why no part starts here. */
-static enum block_step skip_damage(struct block_file *file, struct error *err)
+/* err holds the reason why nothing starts here. */
+static enum block_step skip_damage(struct input *input, bool (*starts)(struct bytes),
+                                   struct error *err)
 {
-    uint64_t start = input_offset(file->input);
+    uint64_t start = input_offset(input);
 
-    for (size_t size = 1; size > 0; size = find_part(file, 0, SEARCH_STEP))
-        input_skip(file->input, size);
-    file->may_end = input_peek(file->input, 1).size == 0;
-    error_prefix(err, "%" PRIu64 " bytes are skipped", input_offset(file->input) - start);
+    for (size_t size = 1; size > 0; size = find_start(input, starts, 0, SEARCH_STEP))
+        input_skip(input, size);
+    error_prefix(err, "%" PRIu64 " bytes are skipped", input_offset(input) - start);
     return damaged_at(start, err);
+}
+
+/* --- Blocks --------------------------------------------------------------------------------- */
+
+/* One that is cut, or claims too much, ends where the next begins. */
+static enum block_step take_block(struct input *input, size_t max_size, struct block_part *part,
+                                  struct error *err)
+{
+    uint64_t offset = input_offset(input);
+
+    part->bytes = input_peek(input, find_start(input, starts_block, SIGNATURE_SIZE, max_size));
+    input_skip(input, part->bytes.size);
+    if (perf_block_open(&part->block, part->bytes, err))
+        return BLOCK_STEP_BLOCK;
+    error_prefix(err, "expected a block");
+    return damaged_at(offset, err);
 }
 
 static enum block_step end_round(struct block_file *file)
@@ -106,89 +133,107 @@ static enum block_step end_round(struct block_file *file)
     return BLOCK_STEP_ROUND_END;
 }
 
-static enum block_step next_bare(struct block_file *file, struct perf_block *block,
+static enum block_step next_bare(struct block_file *file, struct block_part *part,
                                  struct error *err)
 {
-    uint64_t offset = input_offset(file->input);
     struct bytes header = input_peek(file->input, PERF_BLOCK_HEADER_SIZE);
+    struct perf_block next;
 
     if (header.size == 0)
         return file->is_in_round ? end_round(file) : BLOCK_STEP_END;
-    if (!perf_block_open(block, header, err)) {
+    if (!perf_block_open(&next, header, err)) {
         error_prefix(err, "expected a block");
-        return skip_damage(file, err);
+        return skip_damage(file->input, starts_block, err);
     }
     if (file->is_in_round &&
-        (block->ticks != file->round_ticks || block->time_100ns != file->round_100ns))
+        (next.ticks != file->round_ticks || next.time_100ns != file->round_100ns))
         return end_round(file);
 
-    /* One that is cut, or claims too much, ends where the next begins. */
-    size_t size = find_part(file, SIGNATURE_SIZE,
-                            block->size < PERF_BLOCK_MAX_SIZE ? block->size : PERF_BLOCK_MAX_SIZE);
-    bool is_open = perf_block_open(block, input_peek(file->input, size), err);
-    input_skip(file->input, size);
-    if (!is_open) {
-        error_prefix(err, "expected a block");
-        return damaged_at(offset, err);
-    }
-    file->is_in_round = true;
-    file->round_ticks = block->ticks;
-    file->round_100ns = block->time_100ns;
-    return BLOCK_STEP_BLOCK;
+    enum block_step step = take_block(
+        file->input, next.size < PERF_BLOCK_MAX_SIZE ? next.size : PERF_BLOCK_MAX_SIZE, part, err);
+    file->is_in_round |= step == BLOCK_STEP_BLOCK;
+    file->round_ticks = next.ticks;
+    file->round_100ns = next.time_100ns;
+    return step;
 }
 
-static bool use_record(struct block_file *file, struct capture_record record,
-                       struct perf_block *block, struct error *err)
-{
-    struct bytes whole = input_peek(file->input, CAPTURE_RECORD_HEADER_SIZE + (size_t)record.size);
-    struct bytes payload = bytes_skip(whole, CAPTURE_RECORD_HEADER_SIZE);
+/* --- Captures ------------------------------------------------------------------------------- */
 
-    input_skip(file->input, whole.size);
-    file->may_end = record.kind == CAPTURE_END || payload.size < record.size;
-    if (payload.size < record.size)
-        return error_set(err, "the capture is cut short");
-    if (record.kind == CAPTURE_TABLE)
-        return perf_names_load(&file->names, (enum perf_table)record.argument, payload, err) ||
-               error_wrap(err, "a name table");
-    if (record.kind == CAPTURE_ROUND) {
-        if (!perf_block_open(block, payload, err))
-            return error_wrap(err, "a round's block");
-        block->time_ns = (int64_t)record.argument;
-        file->is_in_round = true;
+static enum block_step next_of_round(struct block_file *file, struct block_part *part,
+                                     struct error *err)
+{
+    enum block_step step = take_block(file->input, file->round_left, part, err);
+
+    file->round_left -= part->bytes.size;
+    file->is_in_round |= step == BLOCK_STEP_BLOCK;
+    part->block.time_ns = file->round_time_ns;
+    return step;
+}
+
+static enum block_step take_table(struct block_file *file, struct capture_record record,
+                                  struct block_part *part, struct error *err)
+{
+    uint64_t offset = input_offset(file->input);
+
+    part->table = (enum perf_table)record.argument;
+    part->bytes = input_peek(file->input, record.size);
+    input_skip(file->input, record.size);
+    if (perf_names_load(&file->names, part->table, part->bytes, err))
+        return BLOCK_STEP_TABLE;
+    error_prefix(err, "a name table");
+    return damaged_at(offset, err);
+}
+
+/* Takes the header of a record whose payload is all there. */
+static bool take_record(struct block_file *file, struct capture_record *record, struct error *err)
+{
+    uint64_t offset = input_offset(file->input);
+    size_t size = CAPTURE_RECORD_HEADER_SIZE;
+    struct bytes ahead = input_peek(file->input, size);
+
+    if (capture_read_record(ahead, record)) {
+        size += record->size;
+        ahead = input_peek(file->input, size);
+    } else if (ahead.size == size || file->may_end) {
+        error_format(err, "expected a record");
+        skip_damage(file->input, starts_record, err);
+        file->may_end = input_peek(file->input, 1).size == 0;
+        return false;
     }
+    file->may_end = ahead.size < size || record->kind == CAPTURE_END;
+    if (ahead.size < size) {
+        input_skip(file->input, ahead.size);
+        error_format(err, "the capture is cut short");
+        damaged_at(offset, err);
+        return false;
+    }
+    input_skip(file->input, record->kind == CAPTURE_END ? size : CAPTURE_RECORD_HEADER_SIZE);
     return true;
 }
 
-static enum block_step next_captured(struct block_file *file, struct perf_block *block,
+static enum block_step next_captured(struct block_file *file, struct block_part *part,
                                      struct error *err)
 {
-    if (file->is_in_round)
-        return end_round(file);
-    while (!file->is_in_round) {
-        uint64_t offset = input_offset(file->input);
-        struct bytes header = input_peek(file->input, CAPTURE_RECORD_HEADER_SIZE);
-        struct capture_record record;
+    struct capture_record record;
 
-        if (header.size == 0 && file->may_end)
+    if (file->round_left == 0 && file->is_in_round)
+        return end_round(file);
+    while (file->round_left == 0) {
+        if (file->may_end && input_peek(file->input, 1).size == 0)
             return BLOCK_STEP_END;
-        if (header.size < CAPTURE_RECORD_HEADER_SIZE && !file->may_end) {
-            input_skip(file->input, header.size);
-            file->may_end = true;
-            error_format(err, "the capture is cut short");
-            return damaged_at(offset, err);
+        if (!take_record(file, &record, err))
+            return BLOCK_STEP_DAMAGED;
+        if (record.kind == CAPTURE_TABLE)
+            return take_table(file, record, part, err);
+        if (record.kind == CAPTURE_ROUND) {
+            file->round_left = record.size;
+            file->round_time_ns = (int64_t)record.argument;
         }
-        if (!capture_read_record(header, &record)) {
-            error_format(err, "expected a record");
-            return skip_damage(file, err);
-        }
-        if (!use_record(file, record, block, err))
-            return damaged_at(offset, err);
     }
-    return BLOCK_STEP_BLOCK;
+    return next_of_round(file, part, err);
 }
 
-enum block_step block_file_next(struct block_file *file, struct perf_block *block,
-                                struct error *err)
+enum block_step block_file_next(struct block_file *file, struct block_part *part, struct error *err)
 {
-    return file->is_capture ? next_captured(file, block, err) : next_bare(file, block, err);
+    return file->is_capture ? next_captured(file, part, err) : next_bare(file, part, err);
 }

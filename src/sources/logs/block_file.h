@@ -20,11 +20,19 @@ void block_file_close(struct block_file *file);
 const struct perf_names *block_file_names(const struct block_file *file);
 
 enum block_step {
-    BLOCK_STEP_BLOCK,     /* it is open, has its true time, and is valid until the next step */
+    BLOCK_STEP_TABLE, /* a name table, which the file's names now hold */
+    BLOCK_STEP_BLOCK,
     BLOCK_STEP_ROUND_END, /* follows the last block of every round */
     BLOCK_STEP_DAMAGED,   /* err says where and how; reading goes on */
     BLOCK_STEP_END,       /* ask input_check whether that is the file's end */
 };
 
-enum block_step block_file_next(struct block_file *file, struct perf_block *block,
+/* A table or a block, valid until the next step. */
+struct block_part {
+    struct bytes bytes;
+    enum perf_table table;
+    struct perf_block block; /* open, and with its true time */
+};
+
+enum block_step block_file_next(struct block_file *file, struct block_part *part,
                                 struct error *err);

@@ -12,7 +12,7 @@ struct block_log {
     const char *name;
     struct block_file *file;
     struct perf_decoder *decoder;
-    struct buffer stated_host;
+    struct perf_namer namer;
     struct buffer host;
 };
 
@@ -24,7 +24,7 @@ static void close_log(void *reader)
         return;
     perf_decoder_free(log->decoder);
     block_file_close(log->file);
-    buffer_release(&log->stated_host);
+    perf_namer_release(&log->namer);
     buffer_release(&log->host);
     free(log);
 }
@@ -47,20 +47,15 @@ static void *open_log(struct input *input, struct error *err)
     }
     log->name = input_name(input);
     log->file = file;
-    log->stated_host.limit = (size_t)4 * PERF_STRING_MAX_SIZE;
     log->host.limit = MAX_HOST_SIZE;
     return log;
 }
 
 static struct text host_of(struct block_log *log, const struct perf_block *block)
 {
-    buffer_truncate(&log->stated_host, 0);
-    perf_string_add(&log->stated_host, block->system_name);
-
-    struct text stated = buffer_text(&log->stated_host);
-    text_strip_prefix(&stated, "\\\\");
+    perf_namer_begin(&log->namer, block);
     buffer_truncate(&log->host, 0);
-    buffer_add_printable(&log->host, stated, '?');
+    buffer_add_printable(&log->host, perf_namer_host(&log->namer), '?');
     return buffer_text(&log->host);
 }
 
@@ -81,15 +76,15 @@ static bool next_moment(void *reader, struct reading *reading)
     struct block_log *log = reader;
 
     for (;;) {
-        struct perf_block block;
+        struct block_part part;
         struct error err;
-        enum block_step step = block_file_next(log->file, &block, &err);
+        enum block_step step = block_file_next(log->file, &part, &err);
 
         if (step == BLOCK_STEP_BLOCK)
-            read_block(log, &block, reading);
+            read_block(log, &part.block, reading);
         else if (step == BLOCK_STEP_DAMAGED)
             reading_problem(reading, &err, "%s", log->name);
-        else
+        else if (step != BLOCK_STEP_TABLE)
             return step == BLOCK_STEP_ROUND_END;
     }
 }

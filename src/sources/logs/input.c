@@ -68,6 +68,20 @@ const char *input_name(const struct input *input)
     return input->name;
 }
 
+bool input_is_file(const struct input *input, const char *path)
+{
+    uv_fs_t own;
+    uv_fs_t named;
+    bool has_own = uv_fs_fstat(NULL, &own, input->file, NULL) == 0;
+    bool is_same = uv_fs_stat(NULL, &named, path, NULL) == 0 && has_own &&
+                   own.statbuf.st_dev == named.statbuf.st_dev &&
+                   own.statbuf.st_ino == named.statbuf.st_ino;
+
+    uv_fs_req_cleanup(&own);
+    uv_fs_req_cleanup(&named);
+    return is_same;
+}
+
 uint64_t input_offset(const struct input *input)
 {
     return input->offset;

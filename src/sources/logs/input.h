@@ -20,6 +20,8 @@ void input_close(struct input *input);
 
 /* For messages: the path, or "standard input". */
 const char *input_name(const struct input *input);
+/* Whether the path names the very file that is being read. */
+bool input_is_file(const struct input *input, const char *path);
 /* How many bytes have been skipped. */
 uint64_t input_offset(const struct input *input);
 
