@@ -60,7 +60,7 @@ apt_install() (
         collectd-core) service=collectd ;;
         *) continue ;;
         esac
-        as_root systemctl disable "$service" &>/dev/null || true
+        as_root update-rc.d "$service" disable &>/dev/null || true
     done
 )
 
