@@ -26,7 +26,7 @@ static struct known_problem *find_place(struct problems *problems, const char *s
 {
     struct known_problem *spare = NULL;
 
-    for (size_t i = 0; i < problems->count; i++) {
+    for (size_t i = 0; problems->known && i < problems->count; i++) {
         if (strcmp(problems->known[i].subject, subject) == 0)
             return &problems->known[i];
         if (!problems->known[i].fault.is_raised)

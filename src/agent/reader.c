@@ -10,7 +10,8 @@
 #include <stdlib.h>
 
 enum {
-    SILENCE_MS = 1000, /* a shorter delay is counted, but not worth a line in the log */
+    /* A second, less a timer's jitter. A shorter delay is counted, but not worth a line. */
+    SILENCE_MS = 900,
     MAX_BACKOFF_MS = 30000,
 };
 
@@ -153,14 +154,12 @@ static void fail(struct reader *reader)
     fault_raise(&reader->fault, reader->setup.log, reader->subject, reader->err.message);
 }
 
-static void note_overdue(struct reader *reader)
+void reader_note_silence(struct reader *reader)
 {
     uint64_t silent_ms = now_ms() - reader->asked_ms;
     struct error cause;
 
-    reader->is_overdue = true;
-    reader->health.late_reads++;
-    if (silent_ms + SILENCE_MS / 10 < SILENCE_MS)
+    if (reader->state != BUSY || silent_ms < SILENCE_MS)
         return;
     reader->health.is_up = false;
     error_set(&cause, "no answer for %s; the other sources go on",
@@ -192,11 +191,14 @@ void reader_ask(struct reader *reader, uint32_t due, int64_t time_ns)
     due &= reader->wanted;
     reader->is_awaited = false;
     reader->owed |= reader->state == IDLE ? due : due & ~reader->asked;
-    if (reader->state == BUSY && due & reader->asked)
-        note_overdue(reader);
-    else if (reader->state == IDLE && reader->owed &&
-             now_ms() - reader->asked_ms >= reader->backoff_ms)
+    if (reader->state == BUSY && due & reader->asked) {
+        reader->is_overdue = true;
+        reader->health.late_reads++;
+        reader_note_silence(reader);
+    } else if (reader->state == IDLE && reader->owed &&
+               now_ms() - reader->asked_ms >= reader->backoff_ms) {
         start_read(reader, time_ns);
+    }
 }
 
 bool reader_is_awaited(const struct reader *reader)

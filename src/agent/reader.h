@@ -42,6 +42,8 @@ void reader_ask(struct reader *reader, uint32_t due, int64_t time_ns);
 bool reader_is_awaited(const struct reader *reader);
 /* Whether it is busy with its very first read. */
 bool reader_is_starting(const struct reader *reader);
+/* Logs, once, that a read has been under way for long. reader_ask does so when it is due again. */
+void reader_note_silence(struct reader *reader);
 /* The answer, once, valid until the next reader_ask. NULL if there is none to use. */
 const struct reading *reader_take(struct reader *reader);
 

@@ -133,6 +133,8 @@ static void end_round(struct sampler *self)
     bool is_priming = !self->is_primed;
 
     self->health.late_rounds += !is_priming && count_readers(self, reader_is_awaited) > 0;
+    for (size_t i = 0; is_priming && self->readers[i]; i++)
+        reader_note_silence(self->readers[i]);
     cook_round(self);
     self->is_in_round = false;
     self->is_primed = true;
