@@ -6,5 +6,7 @@ add_library(tacho_formats STATIC
     perf_names.c
     perf_rows.c
     perf_schemas.c
+    protobuf.c
+    snappy.c
 )
 target_link_libraries(tacho_formats PUBLIC tacho_model tacho_os)

@@ -18,3 +18,7 @@ foreach(source IN LISTS sources)
     target_link_libraries(${target} PRIVATE unit_support)
     add_test(NAME ${name} COMMAND ${target})
 endforeach()
+
+if(TARGET deps::snappy)
+    target_link_libraries(test_formats_linux_snappy PRIVATE deps::snappy)
+endif()
