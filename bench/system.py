@@ -20,9 +20,21 @@ WARM_UP_S = 4
 PACKET_BYTES = 1428
 MIB = 1 << 20
 
-OBJECTS = ["Processor", "Memory", "Paging File", "System", "PhysicalDisk", "LogicalDisk",
-           "Network Interface"]
-COLLECTD_PLUGINS = ["cpu", "memory", "swap", "load", "contextswitch", "disk", "df", "interface"]
+# Each of collectd's plugins, and the paths that give at least what it does.
+COMPARABLE = {
+    "cpu": [r"\Processor(*)\% *"],
+    "memory": [r"\Memory\*Bytes"],
+    "swap": [r"\Paging File(*)\*", r"\Memory\Pages *put/sec"],
+    "load": [r"\System\Load Average *"],
+    "contextswitch": [r"\System\Context Switches/sec"],
+    "disk": [r"\PhysicalDisk(*)\*"],
+    "df": [r"\LogicalDisk(*)\*Megabytes", r"\LogicalDisk(*)\% Free Space"],
+    "interface": [r"\Network Interface(*)\Bytes *", r"\Network Interface(*)\Packets *"],
+}
+# These also read interrupts and softirqs, and count processes, which those plugins do not.
+WHOLE_OBJECTS = [f"\\{name}\\*" for name in (
+    "Processor", "Memory", "Paging File", "System", "PhysicalDisk", "LogicalDisk",
+    "Network Interface")]
 
 COLLECTD_CONFIG = """\
 Hostname "bench"
@@ -45,15 +57,15 @@ LoadPlugin write_graphite
 """
 
 
-def tacho_command(build: Path, port: int) -> Sequence[object]:
-    paths = [word for name in OBJECTS for word in ("-c", f"\\{name}\\*")]
-    return [build / "tacho", "run", "--host", "bench", "--interval", "1s", *paths,
+def tacho_command(build: Path, paths: Sequence[str], port: int) -> Sequence[object]:
+    selection = [word for path in paths for word in ("-c", path)]
+    return [build / "tacho", "run", "--host", "bench", "--interval", "1s", *selection,
             "--to", f"graphite+udp://{LOOPBACK}:{port}?packet_size={PACKET_BYTES}"]
 
 
 def collectd_command(folder: Path, port: int) -> Sequence[object]:
     config = folder / "collectd.conf"
-    plugins = "\n".join(f"LoadPlugin {name}" for name in COLLECTD_PLUGINS)
+    plugins = "\n".join(f"LoadPlugin {name}" for name in COMPARABLE)
     config.write_text(COLLECTD_CONFIG.format(folder=folder, plugins=plugins, host=LOOPBACK,
                                              port=port))
     return ["/usr/sbin/collectd", "-f", "-C", config]
@@ -81,10 +93,10 @@ def floor_command(build: Path, tacho: Sender, port: int) -> Sequence[object]:
     return [build / "bench/floor", port, bytes_a_round, PACKET_BYTES, *paths]
 
 
-def steady_allocations(build: Path, folder: Path, rounds: int) -> int:
+def steady_allocations(build: Path, folder: Path, paths: Sequence[str], rounds: int) -> int:
     """In a run of its own, so that counting is no part of tacho's CPU or memory."""
     counter = AllocationCounter(build, folder)
-    with running("tacho", partial(tacho_command, build), counter.env) as tacho:
+    with running("tacho", partial(tacho_command, build, paths), counter.env) as tacho:
         time.sleep(WARM_UP_S)
         before = counter.read()
         if before == 0:
@@ -93,10 +105,10 @@ def steady_allocations(build: Path, folder: Path, rounds: int) -> int:
         return counter.read() - before
 
 
-def main(build: Path, folder: Path, rounds: int) -> bool:
+def main(build: Path, folder: Path, paths: Sequence[str], rounds: int) -> bool:
     report.print_machine()
     with ExitStack() as stack:
-        senders = [stack.enter_context(running("tacho", partial(tacho_command, build))),
+        senders = [stack.enter_context(running("tacho", partial(tacho_command, build, paths))),
                    stack.enter_context(running("collectd", partial(collectd_command, folder)))]
         # The fractions keep the ends of each measured stretch away from anyone's round.
         time.sleep(WARM_UP_S + 0.5)
@@ -105,7 +117,7 @@ def main(build: Path, folder: Path, rounds: int) -> bool:
         time.sleep(WARM_UP_S + 0.25)
         tallies = per_second(senders, rounds)
         sizes = [usage.rss_bytes(sender.process.pid) / MIB for sender in senders]
-    allocations = steady_allocations(build, folder, rounds)
+    allocations = steady_allocations(build, folder, paths, rounds)
 
     tacho, collectd, floor = tallies
     header = [f"mean of {rounds} rounds", "CPU us", "x floor", "values", "packets", "bytes",
@@ -129,8 +141,12 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="scripts/bench system", description=__doc__)
     parser.add_argument("build", type=Path, help=argparse.SUPPRESS)
     parser.add_argument("--rounds", type=int, default=40, help="how many to measure (40)")
+    parser.add_argument("--whole-objects", action="store_true",
+                        help="select every counter, not only those that collectd has")
     arguments = parser.parse_args()
     if arguments.rounds < 1:
         parser.error("--rounds must be 1 or more")
+    comparable = [path for group in COMPARABLE.values() for path in group]
+    selected = WHOLE_OBJECTS if arguments.whole_objects else comparable
     with tempfile.TemporaryDirectory() as scratch:
-        sys.exit(not main(arguments.build, Path(scratch), arguments.rounds))
+        sys.exit(not main(arguments.build, Path(scratch), selected, arguments.rounds))
