@@ -2,7 +2,6 @@
 
 #include "config/collect.h"
 #include "config/config_file.h"
-#include "os/file.h"
 
 #include <stdlib.h>
 
@@ -75,21 +74,6 @@ static void read_outputs(struct plan *plan, const struct setting *first)
     }
 }
 
-/* A service's working directory is nothing that its config could know, so a file that a config
- * names lies beside it. */
-static const char *beside_config(struct settings *settings, const struct setting *setting)
-{
-    struct buffer path = {.limit = SETTINGS_MAX_BYTES};
-
-    if (origin_is_flag(setting->origin) || file_is_absolute(setting->text))
-        return setting->text;
-    buffer_add_format(&path, "%.*s/%s", TEXT_ARGS(file_folder(setting->origin.file)),
-                      setting->text);
-    const char *kept = settings_keep(settings, buffer_text(&path));
-    buffer_release(&path);
-    return kept;
-}
-
 static bool read_plan(struct plan *plan, const struct plan_request *request)
 {
     struct settings *settings = plan->settings;
@@ -100,7 +84,7 @@ static bool read_plan(struct plan *plan, const struct plan_request *request)
     options_read(settings, settings_root(settings), groups, COUNT_OF(groups));
     options_read(settings, top.log, &(struct option_group){log_option_defs, &plan->log}, 1);
     if (plan->log.file)
-        plan->log.file = beside_config(settings, setting_find(top.log, "file"));
+        plan->log.file = settings_path(settings, setting_find(top.log, "file"));
     read_outputs(plan, top.send);
     return read_selection(plan, request, &top);
 }

@@ -1,5 +1,6 @@
 add_library(tacho_base STATIC
     array.c
+    base64.c
     buffer.c
     calendar.c
     encoding.c

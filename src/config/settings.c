@@ -1,5 +1,6 @@
 #include "config/settings.h"
 
+#include "os/file.h"
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -154,6 +155,21 @@ bool setting_equal(const struct setting *a, const struct setting *b)
             return false;
     }
     return a == b;
+}
+
+/* A service's working directory is nothing that its config could know, so a file that a config
+ * names lies beside it. */
+const char *settings_path(struct settings *settings, const struct setting *setting)
+{
+    struct buffer path = {.limit = SETTINGS_MAX_BYTES};
+
+    if (origin_is_flag(setting->origin) || file_is_absolute(setting->text))
+        return setting->text;
+    buffer_add_format(&path, "%.*s/%s", TEXT_ARGS(file_folder(setting->origin.file)),
+                      setting->text);
+    const char *kept = settings_keep(settings, buffer_text(&path));
+    buffer_release(&path);
+    return kept;
 }
 
 bool origin_is_flag(struct origin origin)

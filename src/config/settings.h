@@ -53,6 +53,8 @@ struct setting *settings_add_group(struct settings *settings, struct setting *pa
 /* Zeroed memory, and a string, that live as long as the settings. */
 void *settings_allocate(struct settings *settings, size_t size);
 const char *settings_keep(struct settings *settings, struct text text);
+/* The file that a setting names. A relative one in a config lies beside that config. */
+const char *settings_path(struct settings *settings, const struct setting *setting);
 
 /* A map's entry by its key, in any letter case. NULL if there is none, or if map is NULL. */
 struct setting *setting_find(const struct setting *map, const char *key);

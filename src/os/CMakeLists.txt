@@ -7,12 +7,21 @@ add_library(tacho_os STATIC
     ${TACHO_OS}/code_page.c
     ${TACHO_OS}/console.c
     ${TACHO_OS}/datagram.c
+    ${TACHO_OS}/http_client.c
     ${TACHO_OS}/signals.c
 )
 target_link_libraries(tacho_os PUBLIC tacho_base deps::uv)
 
 if(WIN32)
     target_sources(tacho_os PRIVATE
+        windows/authorities.c
         windows/win32.c
     )
+endif()
+
+if(NOT WIN32)
+    # Only its header: the library is loaded by the first post.
+    find_path(curl_INCLUDE_DIR curl/curl.h REQUIRED)
+    target_include_directories(tacho_os SYSTEM PRIVATE ${curl_INCLUDE_DIR})
+    target_link_libraries(tacho_os PRIVATE ${CMAKE_DL_LIBS})
 endif()

@@ -33,7 +33,8 @@ struct http_reply {
     char retry_after[64]; /* both are empty if the header is missing or too long */
     char location[HTTP_MAX_URL];
     struct buffer body;
-    bool is_cut; /* the body passed its limit, broke off or did not end in time */
+    bool is_cut;     /* the body passed its limit, broke off or did not end in time */
+    bool is_garbage; /* something came, but not HTTP, and so the post failed */
 };
 
 struct http_client;

@@ -7,11 +7,18 @@ add_library(tacho_sinks STATIC
     url.c
     delivery/backlog.c
     delivery/connection.c
+    delivery/courier.c
+    delivery/endpoint.c
     delivery/link.c
+    delivery/pause.c
+    delivery/poster.c
     delivery/queue.c
     delivery/resolver.c
+    delivery/secrets.c
     delivery/tcp.c
     delivery/udp.c
+    http/http_options.c
+    http/http_sink.c
     lines/dogstatsd.c
     lines/dotted.c
     lines/graphite.c
@@ -22,3 +29,5 @@ add_library(tacho_sinks STATIC
     lines/tags.c
 )
 target_link_libraries(tacho_sinks PUBLIC tacho_config)
+set_property(SOURCE delivery/poster.c
+             PROPERTY COMPILE_DEFINITIONS "TACHO_VERSION=\"${PROJECT_VERSION}\"")

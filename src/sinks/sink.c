@@ -83,6 +83,6 @@ bool sink_plan_read(struct settings *settings, const struct setting *entry, stru
     destination.options = options;
     plan->entry = entry;
 
-    bool is_right = url_read_query(&destination.url, settings, options, url->origin);
+    bool is_right = url_read_options(&destination.url, settings, options, url->origin);
     return scheme->read(scheme->protocol, settings, &destination, plan) && is_right;
 }

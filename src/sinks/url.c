@@ -56,24 +56,43 @@ static const char *parse_address(struct text address, struct url *url)
     return NULL;
 }
 
-/* A password that is not encoded can end up in any part, so none of such a URL is shown. */
+/* A password that is not encoded can end up in any part, so none of such a URL is shown. Nor
+ * is what may be a connection string. */
 static bool wrong_url(struct text whole, const char *expected, struct error *err)
 {
     struct text shown = text_head(whole, text_find(whole, '?'));
 
-    if (shown.size == 0 || text_find(whole, '@') < whole.size)
+    shown = text_head(shown, text_find(shown, '#'));
+    if (shown.size == 0 || text_find(shown, '=') < shown.size || text_find(whole, '@') < whole.size)
         return error_set(err, "expected %s", expected);
     return error_set(err, "expected %s, found '%.*s'", expected,
                      TEXT_ARGS(text_head(shown, SHOWN_BYTES)));
 }
 
-bool url_parse(struct text text, struct url *url, struct error *err)
+/* Returns what lies between the scheme and the query. */
+static struct text split(struct text text, struct url *url)
 {
     struct text rest = text_head(text, text_find(text, '?'));
+    struct text scheme = text_head(rest, text_find(rest, ':'));
+    size_t plus = text_find_last(scheme, '+');
+    struct text carrier = plus < scheme.size ? text_skip(scheme, plus + 1) : scheme;
 
-    *url = (struct url){.scheme = text_head(rest, text_find(rest, ':')),
-                        .query = text_skip(text, rest.size + 1)};
-    rest = text_skip(rest, url->scheme.size);
+    *url = (struct url){.scheme = scheme, .options = text_skip(text, rest.size + 1)};
+    url->is_secure = text_alike(carrier, TEXT_OF("https"));
+    url->is_http = url->is_secure || text_alike(carrier, TEXT_OF("http"));
+    if (url->is_http) {
+        struct text sent = text_head(text, text_find(text, '#'));
+
+        rest = text_head(rest, sent.size);
+        url->query = text_skip(sent, rest.size + 1);
+        url->options = text_skip(text, sent.size + 1);
+    }
+    return text_skip(rest, scheme.size);
+}
+
+bool url_parse(struct text text, struct url *url, struct error *err)
+{
+    struct text rest = split(text, url);
     bool has_address = rest.size > 0;
     if (!is_made_of(url->scheme, "+-.") || (has_address && !text_strip_prefix(&rest, "://")))
         return wrong_url(text, "a URL such as statsd://127.0.0.1:8125", err);
@@ -82,9 +101,18 @@ bool url_parse(struct text text, struct url *url, struct error *err)
 
     size_t user_size = text_find_last(rest, '@');
     url->has_user = user_size < rest.size;
-    if (url->has_user)
+    if (url->has_user) {
+        url->user = text_head(rest, user_size);
         rest = text_skip(rest, user_size + 1);
+    }
     url->path = text_skip(rest, text_find(rest, '/'));
+    /* Or else a part of a password could be taken for the host. */
+    bool has_late_at = text_find(url->query, '@') < url->query.size ||
+                       text_find(url->options, '@') < url->options.size;
+    if (url->is_http &&
+        (text_find(url->user, '/') < url->user.size || (has_late_at && url->path.size == 0)))
+        return wrong_url(text, "%2F, %3F and %23 for / ? # in a password, and %40 for a later @",
+                         err);
 
     const char *expected = parse_address(text_head(rest, rest.size - url->path.size), url);
     return !expected || wrong_url(text, expected, err);
@@ -107,7 +135,7 @@ static int hex_digit(char digit)
     return value < digits.size ? (int)value : -1;
 }
 
-static bool add_decoded(struct buffer *buffer, struct text text)
+bool url_add_decoded(struct buffer *buffer, struct text text)
 {
     for (size_t i = 0; i < text.size; i++) {
         char byte = text.data[i];
@@ -130,11 +158,11 @@ static bool read_option(struct text option, struct settings *settings, struct se
 {
     struct text key = text_head(option, text_find(option, '='));
     struct buffer decoded = {.limit = MAX_OPTION_BYTES};
-    bool is_right = add_decoded(&decoded, key);
+    bool is_right = url_add_decoded(&decoded, key);
     size_t key_size = decoded.size;
 
     key = text_head(key, SHOWN_BYTES);
-    if (!is_right || !add_decoded(&decoded, text_skip(option, text_find(option, '=') + 1)))
+    if (!is_right || !url_add_decoded(&decoded, text_skip(option, text_find(option, '=') + 1)))
         is_right = settings_mistake(settings, origin,
                                     "%.*s: expected two hex digits from 01 after each %% in a URL; "
                                     "%% itself is %%25",
@@ -149,12 +177,32 @@ static bool read_option(struct text option, struct settings *settings, struct se
     return is_right;
 }
 
-bool url_read_query(const struct url *url, struct settings *settings, struct setting *map,
-                    struct origin origin)
+bool url_read_options(const struct url *url, struct settings *settings, struct setting *map,
+                      struct origin origin)
 {
     bool is_right = true;
 
-    for (struct text rest = url->query, option; text_next_part(&rest, '&', &option);)
+    for (struct text rest = url->options, option; text_next_part(&rest, '&', &option);)
         is_right &= option.size == 0 || read_option(option, settings, map, origin);
     return is_right;
+}
+
+uint16_t url_http_port(const struct url *url)
+{
+    return url->port != 0 ? url->port : url->is_secure ? 443 : 80;
+}
+
+void url_add_target(struct buffer *buffer, const struct url *url)
+{
+    buffer_add_format(buffer, "%s%.*s%s%.*s", url->path.size == 0 ? "/" : "", TEXT_ARGS(url->path),
+                      url->query.size > 0 ? "?" : "", TEXT_ARGS(url->query));
+}
+
+bool url_is_encoded(struct text text)
+{
+    for (size_t i = 0; i < text.size; i++) {
+        if ((uint8_t)text.data[i] <= ' ' || (uint8_t)text.data[i] > '~')
+            return false;
+    }
+    return true;
 }

@@ -23,3 +23,5 @@ HMODULE win32_load_system_library(const char *name, struct error *err);
 /* Stores a library's function in the function pointer at `pointer_address`, or NULL if it has none
  * by that name. */
 bool win32_find_function(HMODULE library, const char *name, void *pointer_address);
+/* A struct's member that points to the function of that name. */
+#define WIN32_DECLARE_FUNCTION(name) __typeof__(name) *(name);

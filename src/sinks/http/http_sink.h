@@ -1,7 +1,7 @@
 /* What all outputs over HTTP share: the URL, the options, the dry run and the courier. A protocol
  * adds its encoder, and a row in the list of schemes for each of NAME+http and NAME+https:
  *
- *     {"otlp+http", http_sink_read, &otlp_protocol, .keeps_query = true} */
+ *     {"otlp+http", http_sink_read, &otlp_protocol} */
 #pragma once
 #include "config/options.h"
 #include "sinks/delivery/verdict.h"

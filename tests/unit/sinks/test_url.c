@@ -15,14 +15,19 @@ static struct url parse(const char *text)
 
 TEST(finds_each_part)
 {
-    struct url url = parse("otlp+https://me:secret@metrics.example:4318/v1/metrics?a=b@c&d");
+    struct url url = parse("otlp+https://me:secret@metrics.example:4318/v1/metrics?a=b@c&d#e=f?");
 
     assert_text(url.scheme, "otlp+https");
     assert_true(url.has_user);
     assert_text(url.host, "metrics.example");
     assert_int_equal(url.port, 4318);
     assert_text(url.path, "/v1/metrics");
+    assert_text(url.user, "me:secret");
+    assert_true(url.is_secure);
     assert_text(url.query, "a=b@c&d");
+    assert_text(url.options, "e=f?");
+    assert_text(parse("otlp+http://h#a=?").options, "a=?");
+    assert_text(parse("statsd://h?a=#").options, "a=#");
     assert_text(parse("statsd://[fe80::1%eth0]:1").host, "fe80::1%eth0");
     assert_int_equal(parse("statsd://[::1]").port, 0);
     assert_text(parse("statsd?a=b:c").scheme, "statsd");
@@ -47,6 +52,11 @@ TEST(says_what_is_wrong)
         {"statsd://me:secret@h:x", "a port"},
         {"statsd://me:secret?x@h", "a port"},
         {"statsd://h:x?token=secret", "a port"},
+        {"otlp+http://h:x#token=secret", "a port"},
+        {"otlp+http://me:1?secret@h/v1", "%3F"},
+        {"otlp+http://me:1#secret@h/v1", "%23"},
+        {"otlp+http://h/secret@elsewhere", "%40"},
+        {"InstrumentationKey=secret", "a URL such as"},
     };
     struct url url;
     struct error err;
@@ -64,12 +74,12 @@ TEST(decodes_the_query)
     struct setting *map = settings_root(settings);
     struct url url = parse("s://h?%61=x%26y%3d+z&&empty");
 
-    assert_true(url_read_query(&url, settings, map, (struct origin){"--to"}));
+    assert_true(url_read_options(&url, settings, map, (struct origin){"--to"}));
     assert_string_equal(setting_find(map, "a")->text, "x&y=+z");
     assert_string_equal(setting_find(map, "empty")->text, "");
 
     url = parse("s://h?b=%&c=%4&d=%zz&e=%00");
-    assert_false(url_read_query(&url, settings, map, (struct origin){"--to"}));
+    assert_false(url_read_options(&url, settings, map, (struct origin){"--to"}));
     assert_int_equal(settings_mistake_count(settings), 4);
     assert_contains(settings_remarks(settings)->text, "--to: b: expected two hex digits");
     settings_free(settings);

@@ -1,0 +1,91 @@
+#include "sinks/delivery/secrets.h"
+
+#include "base/utf8.h"
+
+#include <stdio.h>
+
+enum { TELLING_BYTES = 6 };
+
+void secrets_add(struct buffer *secrets, struct text secret)
+{
+    buffer_add(secrets, secret);
+    buffer_add_byte(secrets, '\0');
+}
+
+/* Takes the byte from the start of the text, if it is there in some form. */
+static bool take_byte(struct text *text, char byte)
+{
+    static const char *const escapes[] = {"%", "\\u00", "\\x"};
+    char escaped[8];
+
+    for (size_t i = 0; i < COUNT_OF(escapes); i++) {
+        if (text->size == 0 || text->data[0] != escapes[i][0])
+            continue;
+        size_t size =
+            (size_t)snprintf(escaped, sizeof escaped, "%s%02x", escapes[i], (uint8_t)byte);
+        if (text_alike(text_head(*text, size), text_from(escaped))) {
+            *text = text_skip(*text, size);
+            return true;
+        }
+    }
+
+    size_t at = text->size > 1 && text->data[0] == '\\' && text->data[1] == byte;
+    if (at == text->size || utf8_lower((uint8_t)text->data[at]) != utf8_lower((uint8_t)byte))
+        return false;
+    *text = text_skip(*text, at + 1);
+    return true;
+}
+
+static bool starts_with_word(struct text text)
+{
+    return text.size > 0 && utf8_is_ascii_alphanumeric((uint8_t)text.data[0]);
+}
+
+/* How much of the start of the text gives the secret away. A very short one, such as the 1 of a
+ * tenant's number, does so only as a word of its own. */
+static size_t telling_size(struct text text, struct text secret, bool is_within_word)
+{
+    size_t longest = 0;
+
+    for (size_t start = 0; start < secret.size; start++) {
+        struct text rest = text;
+        size_t count = 0;
+
+        while (start + count < secret.size && take_byte(&rest, secret.data[start + count]))
+            count++;
+        bool is_word = count == secret.size && !is_within_word && !starts_with_word(rest);
+        if ((count >= TELLING_BYTES || is_word) && text.size - rest.size > longest)
+            longest = text.size - rest.size;
+        start += count > TELLING_BYTES ? count : 0;
+    }
+    return longest;
+}
+
+void secrets_quote(struct buffer *line, struct text secrets, struct text foreign, size_t max_size)
+{
+    size_t hidden_until = 0;
+    size_t at = 0;
+    bool is_hiding = false;
+
+    foreign = text_trim(foreign);
+    while (at < foreign.size && at < max_size) {
+        struct text rest = text_skip(foreign, at);
+        bool is_within_word = at > 0 && starts_with_word(text_skip(foreign, at - 1));
+
+        for (struct text list = secrets, secret; text_next_part(&list, '\0', &secret);) {
+            size_t end = at + telling_size(rest, secret, is_within_word);
+
+            hidden_until = end > hidden_until ? end : hidden_until;
+        }
+
+        uint32_t character = utf8_next(&rest);
+        if (at >= hidden_until)
+            buffer_add_character(line, utf8_is_control(character) ? ' ' : character);
+        else if (!is_hiding)
+            buffer_add_string(line, "***");
+        is_hiding = at < hidden_until;
+        at = foreign.size - rest.size;
+    }
+    if (at < foreign.size)
+        buffer_add_string(line, "…");
+}
