@@ -104,6 +104,12 @@ static inline uint32_t bytes_load_u32(const uint8_t b[4], bool is_big_endian)
                          : (uint32_t)b[3] << 24 | (uint32_t)b[2] << 16 | (uint32_t)b[1] << 8 | b[0];
 }
 
+static inline uint64_t bytes_load_u64(const uint8_t b[8], bool is_big_endian)
+{
+    return is_big_endian ? (uint64_t)bytes_load_u32(b, true) << 32 | bytes_load_u32(b + 4, true)
+                         : (uint64_t)bytes_load_u32(b + 4, false) << 32 | bytes_load_u32(b, false);
+}
+
 static inline uint32_t cursor_u32(struct cursor *cursor)
 {
     if (!cursor_skip(cursor, 4))
@@ -115,9 +121,20 @@ static inline uint64_t cursor_u64(struct cursor *cursor)
 {
     if (!cursor_skip(cursor, 8))
         return 0;
+    return bytes_load_u64(cursor->bytes.data + cursor->at - 8, cursor->is_big_endian);
+}
 
-    const uint8_t *b = cursor->bytes.data + cursor->at - 8;
-    return cursor->is_big_endian
-               ? (uint64_t)bytes_load_u32(b, true) << 32 | bytes_load_u32(b + 4, true)
-               : (uint64_t)bytes_load_u32(b + 4, false) << 32 | bytes_load_u32(b, false);
+/* These two read at an offset from the start, and change nothing. Past the end they give 0. */
+static inline uint32_t cursor_u32_at(const struct cursor *cursor, uint32_t at)
+{
+    if ((uint64_t)at + 4 > cursor->bytes.size)
+        return 0;
+    return bytes_load_u32(cursor->bytes.data + at, cursor->is_big_endian);
+}
+
+static inline uint64_t cursor_u64_at(const struct cursor *cursor, uint32_t at)
+{
+    if ((uint64_t)at + 8 > cursor->bytes.size)
+        return 0;
+    return bytes_load_u64(cursor->bytes.data + at, cursor->is_big_endian);
 }

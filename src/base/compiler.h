@@ -10,4 +10,18 @@
 #define PRINTF_LIKE(format_at, first_at)
 #endif
 
+/* Keeps a function apart from its caller, so that whichever of them is hot has the registers. */
+#if defined(__GNUC__)
+#define NOT_INLINE __attribute__((noinline))
+#else
+#define NOT_INLINE
+#endif
+
+/* Starts to bring an address into the cache. */
+#if defined(__GNUC__)
+#define PREFETCH(address) __builtin_prefetch(address)
+#else
+#define PREFETCH(address) ((void)(address))
+#endif
+
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))

@@ -16,7 +16,7 @@ struct map_slot {
 
 static size_t home_of(const struct map *map, uint64_t key)
 {
-    return (size_t)hash_pair(key, 0) & (map->capacity - 1);
+    return (size_t)hash_number(key) & (map->capacity - 1);
 }
 
 /* The key's slot, or the free one where it would go. */

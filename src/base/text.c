@@ -27,18 +27,6 @@ char *text_duplicate(struct text text)
     return copy;
 }
 
-struct text text_head(struct text text, size_t size)
-{
-    return (struct text){text.data, size < text.size ? size : text.size};
-}
-
-struct text text_skip(struct text text, size_t size)
-{
-    if (size > text.size)
-        size = text.size;
-    return size == 0 ? text : (struct text){text.data + size, text.size - size};
-}
-
 struct text text_trim(struct text text)
 {
     while (text.size > 0 && is_space(text.data[0]))

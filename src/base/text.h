@@ -20,8 +20,18 @@ struct text text_from(const char *string);
 char *text_duplicate(struct text text);
 
 /* Both stop at the end of the text. */
-struct text text_head(struct text text, size_t size);
-struct text text_skip(struct text text, size_t size);
+static inline struct text text_head(struct text text, size_t size)
+{
+    return (struct text){text.data, size < text.size ? size : text.size};
+}
+
+static inline struct text text_skip(struct text text, size_t size)
+{
+    if (size > text.size)
+        size = text.size;
+    return size == 0 ? text : (struct text){text.data + size, text.size - size};
+}
+
 /* Without ASCII white space at either end. */
 struct text text_trim(struct text text);
 

@@ -94,10 +94,7 @@ bool perf_object_next_instance(struct perf_object *object, struct perf_instance 
 static inline uint64_t perf_instance_value(const struct perf_instance *instance,
                                            struct perf_field field)
 {
-    struct cursor values = instance->values;
-
-    cursor_seek(&values, field.offset);
     if (field.size == 8)
-        return cursor_u64(&values);
-    return field.size == 4 ? cursor_u32(&values) : 0;
+        return cursor_u64_at(&instance->values, field.offset);
+    return field.size == 4 ? cursor_u32_at(&instance->values, field.offset) : 0;
 }

@@ -46,7 +46,11 @@ struct perf_decoder {
     size_t counter_capacity;
     struct column *columns;
     size_t column_capacity;
-    size_t column_count;
+    struct column *chosen; /* those that are wanted, and first those of 8 bytes */
+    size_t chosen_capacity;
+    size_t chosen_count;
+    size_t wide_count;
+    bool has_bases; /* some that are chosen use their next definition */
     struct perf_field clues[PERF_CLUE_COUNT];
 };
 
@@ -71,6 +75,7 @@ void perf_decoder_free(struct perf_decoder *decoder)
     map_release(&decoder->met);
     free(decoder->counters);
     free(decoder->columns);
+    free(decoder->chosen);
     free(decoder);
 }
 
@@ -127,7 +132,8 @@ static bool reserve_counters(struct perf_decoder *decoder, size_t count, struct 
     if (count > MAX_COUNTERS)
         return error_set(err, "more than the limit of %d counters", MAX_COUNTERS);
     if (!ARRAY_RESERVE(decoder->counters, decoder->counter_capacity, count) ||
-        !ARRAY_RESERVE(decoder->columns, decoder->column_capacity, count))
+        !ARRAY_RESERVE(decoder->columns, decoder->column_capacity, count) ||
+        !ARRAY_RESERVE(decoder->chosen, decoder->chosen_capacity, count))
         return error_no_memory(err);
     return true;
 }
@@ -168,7 +174,20 @@ static const struct schema *describe(struct perf_decoder *decoder, const struct 
                                err);
 }
 
-/* Notes where the clues lie, then keeps only the columns that are wanted. */
+static void choose_of_size(struct perf_decoder *decoder, struct reading *reading,
+                           const struct frame *frame, uint32_t size)
+{
+    for (size_t i = 0; i < frame->schema->counter_count; i++) {
+        const struct column *column = &decoder->columns[i];
+
+        if (column->value.size == size && column->is_complete && reading_wants(reading, frame, i)) {
+            decoder->chosen[decoder->chosen_count++] = *column;
+            decoder->has_bases |= column->next_role != NEXT_NOTHING;
+        }
+    }
+}
+
+/* Settles once for the object all that would else be decided for each of its values. */
 static void choose_columns(struct perf_decoder *decoder, struct reading *reading,
                            const struct frame *frame)
 {
@@ -179,11 +198,11 @@ static void choose_columns(struct perf_decoder *decoder, struct reading *reading
                                    ? decoder->columns[counter].value
                                    : (struct perf_field){0};
     }
-    decoder->column_count = 0;
-    for (size_t i = 0; i < frame->schema->counter_count; i++) {
-        if (decoder->columns[i].is_complete && reading_wants(reading, frame, i))
-            decoder->columns[decoder->column_count++] = decoder->columns[i];
-    }
+    decoder->chosen_count = 0;
+    decoder->has_bases = false;
+    choose_of_size(decoder, reading, frame, 8);
+    decoder->wide_count = decoder->chosen_count;
+    choose_of_size(decoder, reading, frame, 4);
 }
 
 /* --- Values --------------------------------------------------------------------------------- */
@@ -199,18 +218,33 @@ static size_t add_row(struct perf_decoder *decoder, struct frame *frame,
     return perf_rows_add(&decoder->rows, frame, &row);
 }
 
-static void set_cells(const struct perf_decoder *decoder, struct perf_instance instance,
-                      struct frame *frame, size_t row)
+static inline void set_values(const struct column *column, const struct column *end, uint32_t size,
+                              struct perf_instance instance, struct cell *cells)
 {
-    for (size_t i = 0; i < decoder->column_count; i++) {
-        const struct column *column = &decoder->columns[i];
-        struct cell cell = {perf_instance_value(&instance, column->value), column->clock, 0, true};
+    for (; column < end; column++) {
+        struct cell *cell = &cells[column->counter];
 
+        cell->value =
+            perf_instance_value(&instance, (struct perf_field){column->value.offset, size});
+        cell->second = column->clock;
+        cell->is_present = true;
+    }
+}
+
+NOT_INLINE static void set_cells(const struct perf_decoder *decoder,
+                                 const struct perf_instance *instance, struct cell *cells)
+{
+    const struct column *narrow = decoder->chosen + decoder->wide_count;
+    const struct column *end = decoder->chosen + decoder->chosen_count;
+
+    set_values(decoder->chosen, narrow, 8, *instance, cells);
+    set_values(narrow, end, 4, *instance, cells);
+    for (const struct column *column = decoder->chosen; decoder->has_bases && column < end;
+         column++) {
         if (column->next_role == NEXT_SECOND)
-            cell.second = perf_instance_value(&instance, column->next);
+            cells[column->counter].second = perf_instance_value(instance, column->next);
         else if (column->next_role == NEXT_ITEMS)
-            cell.items = (uint32_t)perf_instance_value(&instance, column->next);
-        frame_set_cell(frame, row, column->counter, cell);
+            cells[column->counter].items = (uint32_t)perf_instance_value(instance, column->next);
     }
 }
 
@@ -221,7 +255,8 @@ static void fill_frame(struct perf_decoder *decoder, struct perf_object object, 
     while (perf_object_next_instance(&object, &instance)) {
         size_t row = object.has_instances ? add_row(decoder, frame, &instance) : 0;
 
-        set_cells(decoder, instance, frame, row);
+        if (row != FRAME_NO_ROW)
+            set_cells(decoder, &instance, frame_edit_cells(frame, row));
     }
     perf_rows_finish(&decoder->rows, frame);
 }

@@ -1,5 +1,7 @@
 #include "model/cook.h"
 
+#include "base/compiler.h"
+
 #include <math.h>
 
 /* A 32-bit number that fell has either wrapped or been reset, and only the size of the step that
@@ -19,6 +21,13 @@ static bool has_wrapped(const struct odometer *odometer, uint64_t value)
         return step <= (value == 0 ? WRAP_SMALL_STEP : WRAP_FIRST_STEP);
     return step <= WRAP_SMALL_STEP ||
            (step <= WRAP_MAX_STEP && step <= (uint64_t)odometer->last_step * WRAP_GROWTH);
+}
+
+static void take_step(struct odometer *odometer, uint64_t value, uint64_t step)
+{
+    odometer->value = value;
+    odometer->last_step = step < UINT32_MAX ? (uint32_t)step : UINT32_MAX;
+    odometer->has_step = true;
 }
 
 /* Moves to the new value and gives the step. False if the step cannot be known. */
@@ -41,11 +50,10 @@ static bool advance(struct odometer *odometer, uint64_t value, bool is_narrow, u
         is_known = odometer->fallen_from == 0 || value < odometer->fallen_from;
         odometer->fallen_from = 0;
     }
-    odometer->value = value;
-    if (is_known) {
-        odometer->last_step = *step < UINT32_MAX ? (uint32_t)*step : UINT32_MAX;
-        odometer->has_step = true;
-    }
+    if (is_known)
+        take_step(odometer, value, *step);
+    else
+        odometer->value = value;
     return is_known;
 }
 
@@ -59,7 +67,7 @@ static double from_one(enum formula formula, double frequency, struct cell cell)
     case FORMULA_ELAPSED:
         return cell.second < cell.value ? NAN : (double)(cell.second - cell.value) / frequency;
     default:
-        return (double)(int64_t)cell.value;
+        return cook_plain(cell.value);
     }
 }
 
@@ -71,7 +79,8 @@ static double not_negative(double value)
 }
 
 /* The order of operations is Windows' own, so that the last digit agrees too. */
-static double from_two(enum formula formula, double frequency, double n, double d, double items)
+static inline double from_two(enum formula formula, double frequency, double n, double d,
+                              double items)
 {
     switch (formula) {
     case FORMULA_RATE:
@@ -94,8 +103,8 @@ static double from_two(enum formula formula, double frequency, double n, double 
     }
 }
 
-double cook_next(struct cook *cook, const struct counter_type *type, uint64_t frequency,
-                 struct cell cell)
+NOT_INLINE static double cook_with_care(struct cook *cook, const struct counter_type *type,
+                                        uint64_t frequency, struct cell cell)
 {
     uint64_t step;
     uint64_t second_step;
@@ -106,8 +115,8 @@ double cook_next(struct cook *cook, const struct counter_type *type, uint64_t fr
     }
     if (!counter_type_is_cumulative(type))
         return from_one(type->formula, (double)frequency, cell);
-    if (!cook->is_primed) {
-        *cook = (struct cook){{cell.value}, {cell.second}, true};
+    if (!cook->value.has_value) {
+        *cook = (struct cook){{cell.value, .has_value = true}, {cell.second, .has_value = true}};
         return NAN;
     }
 
@@ -119,6 +128,23 @@ double cook_next(struct cook *cook, const struct counter_type *type, uint64_t fr
         return NAN;
     if (second_step == 0)
         return type->second == SECOND_BASE ? 0 : NAN;
+    return from_two(type->formula, (double)frequency, (double)step, (double)second_step,
+                    cell.items);
+}
+
+double cook_next(struct cook *cook, const struct counter_type *type, uint64_t frequency,
+                 struct cell cell)
+{
+    /* Nearly always, nothing has fallen and time has passed. */
+    if (!cell.is_present || !cook->second.has_step ||
+        (cook->value.fallen_from | cook->second.fallen_from) != 0 ||
+        cell.value < cook->value.value || cell.second <= cook->second.value)
+        return cook_with_care(cook, type, frequency, cell);
+
+    uint64_t step = cell.value - cook->value.value;
+    uint64_t second_step = cell.second - cook->second.value;
+    take_step(&cook->value, cell.value, step);
+    take_step(&cook->second, cell.second, second_step);
     return from_two(type->formula, (double)frequency, (double)step, (double)second_step,
                     cell.items);
 }

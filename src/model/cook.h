@@ -6,16 +6,16 @@
 struct odometer {
     uint64_t value;
     uint64_t fallen_from; /* what it read before a fall, until it moves again; else 0 */
-    uint32_t wraps;       /* since it began or last fell */
     uint32_t last_step;   /* at most UINT32_MAX */
-    bool has_step;
+    uint32_t wraps : 30;  /* since it began or last fell */
+    uint32_t has_step : 1;
+    uint32_t has_value : 1;
 };
 
 /* What is remembered of a series. Start as `{0}`. */
 struct cook {
     struct odometer value;
     struct odometer second;
-    bool is_primed;
 };
 
 /* The value for this cell, or NAN for a gap: when the cell is absent, and for a type that takes
@@ -23,6 +23,12 @@ struct cook {
  * A 32-bit wrap is carried over. An average of no operations is 0. Nothing is capped at 100. */
 double cook_next(struct cook *cook, const struct counter_type *type, uint64_t frequency,
                  struct cell cell);
+
+/* What cook_next gives for a present cell of FORMULA_VALUE, which needs no memory. */
+static inline double cook_plain(uint64_t value)
+{
+    return (double)(int64_t)value;
+}
 
 /* A cell's numbers for those who want running totals, not values. */
 struct totals {

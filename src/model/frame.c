@@ -77,6 +77,7 @@ void frame_reset(struct frame *frame, const char *host, int64_t time_ns)
     frame->dropped_rows = 0;
     buffer_truncate(&frame->texts, 0);
     map_clear(&frame->names);
+    frame->lists_numbered_names = false;
     if (!frame->schema->has_instances)
         push_row(frame, (struct frame_row){0});
 }
@@ -87,9 +88,13 @@ static void add_text(struct buffer *texts, struct text text)
     size_t plain = 0;
 
     text = text_head(text, FRAME_MAX_NAME);
-    while (plain < text.size && (signed char)text.data[plain] > 0)
-        plain++;
-    buffer_add(texts, text_head(text, plain));
+
+    char *room = buffer_reserve(texts, text.size);
+    if (!room)
+        return;
+    for (; plain < text.size && (signed char)text.data[plain] > 0; plain++)
+        room[plain] = text.data[plain];
+    texts->size += plain;
     for (text = text_skip(text, plain); text.size > 0;) {
         uint32_t character = utf8_next(&text);
 
@@ -102,28 +107,48 @@ static struct text text_since(const struct frame *frame, size_t at)
     return text_skip(buffer_text(&frame->texts), at);
 }
 
-/* Makes the name at the end of frame.texts unique. A number can be taken already, by an instance
- * that is really called `java#1`. */
+/* A numbered name can clash only with an instance that is really called `java#1`, or with another
+ * false `_Total`. Both are rare, so frame.names lacks the numbered names until one is met. */
+static bool list_numbered_names(struct frame *frame)
+{
+    for (size_t i = 0; i < frame->row_count && !frame->lists_numbered_names; i++) {
+        if (frame->rows[i].number > 0 &&
+            !map_put(&frame->names, hash_text_lower(frame_instance(frame, i).name), 0))
+            return false;
+    }
+    frame->lists_numbered_names = true;
+    return true;
+}
+
+/* Makes the name at the end of frame.texts unique. */
 static bool give_number(struct frame *frame, struct frame_row *row)
 {
     struct text name = text_since(frame, row->text_at);
+    bool is_false_total =
+        !row->is_total && name.size == sizeof "_Total" - 1 && text_alike(name, TEXT_OF("_Total"));
     uint64_t plain = hash_text_lower(name);
     size_t plain_end = frame->texts.size;
     uint64_t numbered;
 
-    if (!map_get(&frame->names, plain, &row->number) &&
-        (row->is_total || !text_alike(name, TEXT_OF("_Total"))))
+    if ((is_false_total || text_find(name, '#') < name.size) && !list_numbered_names(frame))
+        return false;
+
+    bool is_taken = map_get(&frame->names, plain, &row->number);
+    if (!is_taken && !is_false_total)
         return map_put(&frame->names, plain, 0);
     do {
         buffer_truncate(&frame->texts, plain_end);
         buffer_add_byte(&frame->texts, '#');
         number_add_u64(&frame->texts, ++row->number);
+        if (frame->texts.failed)
+            return false;
+        if (!frame->lists_numbered_names)
+            return map_put(&frame->names, plain, row->number);
         numbered = hash_text_lower(text_since(frame, row->text_at));
-    } while (!frame->texts.failed && map_get(&frame->names, numbered, NULL));
-    if (frame->texts.failed || !map_put(&frame->names, numbered, 0))
-        return false;
+    } while (map_get(&frame->names, numbered, NULL));
     /* Until the total itself is added, its name must stay free. */
-    return !map_get(&frame->names, plain, NULL) || map_put(&frame->names, plain, row->number);
+    return map_put(&frame->names, numbered, 0) &&
+           (!is_taken || map_put(&frame->names, plain, row->number));
 }
 
 size_t frame_add_row(struct frame *frame, struct instance_key key)
@@ -172,6 +197,14 @@ void frame_set_identity(struct frame *frame, size_t row, uint64_t identity)
         return;
     assert(row < frame->row_count);
     frame->rows[row].identity = identity;
+}
+
+struct cell *frame_edit_cells(struct frame *frame, size_t row)
+{
+    if (row == FRAME_NO_ROW)
+        return NULL;
+    assert(row < frame->row_count);
+    return frame->cells + row * frame->schema->counter_count;
 }
 
 void frame_set_cell(struct frame *frame, size_t row, size_t counter, struct cell cell)

@@ -56,6 +56,7 @@ struct frame {
     size_t cell_capacity;
     struct buffer texts;
     struct map names; /* from a name in lower case to the last number given to it */
+    bool lists_numbered_names;
 };
 
 /* NULL when out of memory. */
@@ -81,6 +82,9 @@ void frame_set_pair(struct frame *frame, size_t row, size_t counter, uint64_t va
 /* For a COUNTER_REAL. */
 void frame_set_real(struct frame *frame, size_t row, size_t counter, double value);
 void frame_set_cell(struct frame *frame, size_t row, size_t counter, struct cell cell);
+/* The row's cells, for a source that sets very many; NULL for FRAME_NO_ROW. They are valid until
+ * the next row is added. */
+struct cell *frame_edit_cells(struct frame *frame, size_t row);
 
 /* Both want a real row, and are valid until the next row or label is added. */
 struct instance frame_instance(const struct frame *frame, size_t row);

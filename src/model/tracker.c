@@ -8,21 +8,39 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A round of many series is as fast as memory is. So what every round needs of a row is kept small
+ * and together, apart from its series, which a steady round only points to. */
+
 /* A selected counter of an instance. Its series starts, and gets a serial, with its first cell. */
 struct track {
-    struct series series;
-    struct cook cook;
-    const struct counter_type *type;
+    uint32_t interval;
+    uint32_t counter;
 };
 
-/* An instance, and its tracks in the order of the counters. Its texts follow the tracks. One that
- * nothing selects is kept too, so that its name is not matched again on every round. */
+/* A track that needs cooking: one of any type but a plain value. */
+struct pot {
+    struct cook cook;
+    size_t track;
+};
+
+/* An instance, and its tracks in the order of the counters. One that nothing selects is kept too,
+ * so that its name is not matched again on every round. */
 struct row {
     struct instance instance;
     uint64_t seen_in; /* the last feed that had it */
     uint32_t intervals;
     size_t track_count;
-    struct track tracks[];
+    size_t started_count;
+    size_t pot_count;
+    struct series *series; /* one a track */
+    struct track *tracks;
+    struct pot pots[]; /* in the order of their tracks, which follow, and then the texts */
+};
+
+/* What a counter's definition comes to. */
+struct column {
+    const struct counter_type *type;
+    uint64_t frequency;
 };
 
 /* An object of one host, as one reading gives it. */
@@ -31,11 +49,13 @@ struct table {
     const struct schema *schema;
     char *host;
     struct match *match;
+    struct column *columns;
     uint64_t seen_in;
     struct row **rows;
     size_t row_count;
     size_t row_capacity;
     struct map by_identity;
+    uint32_t likely_row; /* the one after that of the last instance */
 };
 
 struct tracker {
@@ -55,29 +75,36 @@ struct tracker {
     struct tracker_counts counts;
 };
 
-static bool start_series(struct tracker *tracker, struct series *series)
+static bool start_series(struct tracker *tracker, struct row *row, size_t track)
 {
+    struct series *series = &row->series[track];
     size_t count = tracker->counts.series;
 
     if (count == TRACKER_MAX_SERIES ||
-        !ARRAY_RESERVE(tracker->free_slots, tracker->slot_capacity, count + 1))
+        !ARRAY_RESERVE(tracker->free_slots, tracker->slot_capacity, count + 1)) {
+        tracker->counts.dropped++;
         return false;
+    }
     series->slot =
         tracker->free_count > 0 ? tracker->free_slots[--tracker->free_count] : (uint32_t)count;
     series->serial = ++tracker->counts.changes;
+    row->started_count++;
     tracker->counts.series++;
     return true;
 }
 
 static void free_row(struct tracker *tracker, struct row *row)
 {
-    for (size_t i = 0; row && i < row->track_count; i++) {
-        if (row->tracks[i].series.serial != 0) {
-            tracker->free_slots[tracker->free_count++] = row->tracks[i].series.slot;
+    if (!row)
+        return;
+    for (size_t i = 0; i < row->track_count; i++) {
+        if (row->series[i].serial != 0) {
+            tracker->free_slots[tracker->free_count++] = row->series[i].slot;
             tracker->counts.series--;
             tracker->counts.changes++;
         }
     }
+    free(row->series);
     free(row);
 }
 
@@ -96,63 +123,82 @@ static struct row *new_row(const struct table *table, struct instance instance)
     const struct schema *schema = table->schema;
     const uint32_t *intervals = match_instance(table->match, instance.name);
     size_t count = 0;
+    size_t pot_count = 0;
 
-    for (size_t i = 0; i < schema->counter_count; i++)
+    for (size_t i = 0; i < schema->counter_count; i++) {
         count += intervals[i] != 0;
-    struct row *row = calloc(1, sizeof *row + count * sizeof(struct track) + instance.name.size +
-                                    instance.labels.size);
-    if (!row)
+        pot_count += intervals[i] != 0 && table->columns[i].type->formula != FORMULA_VALUE;
+    }
+    struct row *row =
+        calloc(1, sizeof *row + pot_count * sizeof(struct pot) + count * sizeof(struct track) +
+                      instance.name.size + instance.labels.size);
+    if (!row || (count > 0 && !(row->series = calloc(count, sizeof *row->series)))) {
+        free(row);
         return NULL;
+    }
+    row->tracks = (struct track *)(row->pots + pot_count);
 
     char *texts = (char *)(row->tracks + count);
     row->instance = instance;
     row->instance.name = keep_text(&texts, instance.name);
     row->instance.labels = keep_text(&texts, instance.labels);
-    for (size_t i = 0; i < schema->counter_count; i++) {
+    for (uint32_t i = 0; row->track_count < count; i++) {
         if (intervals[i] == 0)
             continue;
         row->intervals |= intervals[i];
-        row->tracks[row->track_count++] = (struct track){
-            .series = {table->host, schema, schema->has_instances ? &row->instance : NULL,
-                       &schema->counters[i], .interval = intervals[i]},
-            .type = counter_type_find(schema->counters[i].type),
-        };
+        if (table->columns[i].type->formula != FORMULA_VALUE)
+            row->pots[row->pot_count++].track = row->track_count;
+        row->series[row->track_count] =
+            (struct series){table->host, schema, schema->has_instances ? &row->instance : NULL,
+                            &schema->counters[i], .interval = intervals[i]};
+        row->tracks[row->track_count++] = (struct track){intervals[i], i};
     }
     return row;
 }
 
-/* Makes a row anew, for another name or selection. The counters that it had keep their past.
- * When out of memory, the row stays as it is. */
+/* The counters that both rows have keep their past. */
+static void inherit(struct tracker *tracker, const struct table *table, struct row *row,
+                    struct row *former)
+{
+    const struct pot *former_pot = former->pots;
+    struct pot *pot = row->pots;
+
+    for (size_t counter = 0, from = 0, to = 0; counter < table->schema->counter_count; counter++) {
+        bool had = from < former->track_count && former->tracks[from].counter == counter;
+        bool has = to < row->track_count && row->tracks[to].counter == counter;
+        bool has_pot = table->columns[counter].type->formula != FORMULA_VALUE;
+
+        if (had && has && former->series[from].serial != 0) {
+            former->series[from].serial = 0;
+            row->series[to].slot = former->series[from].slot;
+            row->series[to].serial = ++tracker->counts.changes;
+            row->started_count++;
+        }
+        if (had && has && has_pot)
+            pot->cook = former_pot->cook;
+        from += had;
+        to += has;
+        former_pot += had && has_pot;
+        pot += has && has_pot;
+    }
+}
+
+/* Makes a row anew, for another name or selection. When out of memory, the row stays as it is. */
 static bool rebuild_row(struct tracker *tracker, struct table *table, size_t index,
                         struct instance instance)
 {
     struct row *former = table->rows[index];
     struct row *row = new_row(table, instance);
-    size_t from = 0;
 
     if (!row)
         return false;
-    for (size_t i = 0; i < row->track_count; i++) {
-        struct track *track = &row->tracks[i];
-
-        while (from < former->track_count &&
-               former->tracks[from].series.counter < track->series.counter)
-            from++;
-        if (from == former->track_count ||
-            former->tracks[from].series.counter != track->series.counter)
-            continue;
-        struct track *old = &former->tracks[from];
-        track->cook = old->cook;
-        track->series.slot = old->series.slot;
-        track->series.serial = old->series.serial ? ++tracker->counts.changes : 0;
-        old->series.serial = 0;
-    }
+    inherit(tracker, table, row, former);
     free_row(tracker, former);
     table->rows[index] = row;
     return true;
 }
 
-static struct row *add_row(struct table *table, struct instance instance)
+static struct row *add_row(struct tracker *tracker, struct table *table, struct instance instance)
 {
     struct row *row = new_row(table, instance);
 
@@ -160,10 +206,34 @@ static struct row *add_row(struct table *table, struct instance instance)
         !array_reserve(&table->rows, &table->row_capacity, table->row_count + 1,
                        sizeof(struct row *)) ||
         !map_put(&table->by_identity, instance.identity, (uint32_t)table->row_count)) {
-        free(row);
+        free_row(tracker, row);
         return NULL;
     }
     return table->rows[table->row_count++] = row;
+}
+
+/* Rows lie apart, so the processor cannot foresee them. A later one is most likely of this one's
+ * size; if not, a prefetch past its end does no harm. */
+static void prefetch_row(const struct table *table, size_t index)
+{
+    enum { ROWS_AHEAD = 4, CACHE_LINE = 64 };
+    const struct row *row = table->rows[index];
+    size_t size = (size_t)(row->instance.labels.data - (const char *)row) + CACHE_LINE;
+
+    for (size_t at = 0; index + ROWS_AHEAD < table->row_count && at < size; at += CACHE_LINE)
+        PREFETCH((const char *)table->rows[index + ROWS_AHEAD] + at);
+}
+
+/* Instances mostly come in the order of the last time, which saves the search. */
+static bool find_row(struct table *table, uint64_t identity, uint32_t *index)
+{
+    *index = table->likely_row;
+    if ((*index >= table->row_count || table->rows[*index]->instance.identity != identity) &&
+        !map_get(&table->by_identity, identity, index))
+        return false;
+    table->likely_row = *index + 1;
+    prefetch_row(table, *index);
+    return true;
 }
 
 /* NULL when out of memory, and for a second instance with the same identity. */
@@ -171,8 +241,8 @@ static struct row *row_for(struct tracker *tracker, struct table *table, struct 
 {
     uint32_t index;
 
-    if (!map_get(&table->by_identity, instance.identity, &index))
-        return add_row(table, instance);
+    if (!find_row(table, instance.identity, &index))
+        return add_row(tracker, table, instance);
 
     const struct row *row = table->rows[index];
     if (row->seen_in == tracker->feeds)
@@ -213,9 +283,22 @@ static void drop_table(struct tracker *tracker, size_t index)
         free_row(tracker, table->rows[i]);
     map_release(&table->by_identity);
     match_free(table->match);
+    free(table->columns);
     free(table->rows);
     free(table->host);
     memmove(table, table + 1, (--tracker->table_count - index) * sizeof *table);
+}
+
+static struct column *new_columns(const struct schema *schema)
+{
+    struct column *columns = calloc(schema->counter_count + 1, sizeof *columns);
+
+    for (size_t i = 0; columns && i < schema->counter_count; i++) {
+        const struct counter_type *type = counter_type_find(schema->counters[i].type);
+
+        columns[i] = (struct column){type, schema_frequency(&schema->counters[i])};
+    }
+    return columns;
 }
 
 static struct table *table_for(struct tracker *tracker, const struct reading *reading,
@@ -235,34 +318,61 @@ static struct table *table_for(struct tracker *tracker, const struct reading *re
     *table = (struct table){.reading = reading,
                             .schema = frame->schema,
                             .host = text_duplicate(text_from(frame->host)),
+                            .columns = new_columns(frame->schema),
                             .match = match_new(tracker->selection, frame->host, frame->schema)};
-    if (table->host && table->match)
+    if (table->host && table->columns && table->match)
         return table;
     drop_table(tracker, tracker->table_count - 1);
     return NULL;
 }
 
-static void cook_row(struct tracker *tracker, struct row *row, const struct cell *cells,
-                     uint32_t due)
+/* Drops the samples that are not due or have no cell, and starts the series of the others. */
+static size_t sift_samples(struct tracker *tracker, struct row *row, struct sample *samples,
+                           uint32_t due)
 {
-    for (size_t i = 0; i < row->track_count; i++) {
-        struct track *track = &row->tracks[i];
-        struct series *series = &track->series;
+    size_t kept = 0;
 
-        if (!(series->interval & due))
-            continue;
-        struct cell cell = cells[series->counter - series->schema->counters];
-        double value =
-            cook_next(&track->cook, track->type, schema_frequency(series->counter), cell);
-        if (!cell.is_present)
-            continue;
-        if ((series->serial == 0 && !start_series(tracker, series)) ||
-            !ARRAY_RESERVE(tracker->samples, tracker->sample_capacity, tracker->sample_count + 1))
-            tracker->counts.dropped++;
-        else
-            tracker->samples[tracker->sample_count++] =
-                (struct sample){series, cell, value, cook_totals(&track->cook, cell)};
+    for (size_t i = 0; i < row->track_count; i++) {
+        if (row->tracks[i].interval & due && samples[i].raw.is_present &&
+            (row->started_count == row->track_count || row->series[i].serial != 0 ||
+             start_series(tracker, row, i)))
+            samples[kept++] = samples[i];
     }
+    return kept;
+}
+
+/* There is room for a sample of each track. Each is first taken to be a plain value that belongs in
+ * the round, and what is not is put right afterwards: so this loop has nothing to decide. */
+NOT_INLINE static void cook_row(struct tracker *tracker, const struct column *columns,
+                                struct row *row, const struct cell *cells, uint32_t due)
+{
+    struct sample *samples = tracker->samples + tracker->sample_count;
+    const struct track *tracks = row->tracks;
+    const struct series *series = row->series;
+    size_t count = row->track_count;
+    bool is_whole = row->started_count == count && (row->intervals & ~due) == 0;
+
+    for (size_t i = 0; i < count; i++) {
+        const struct cell *cell = &cells[tracks[i].counter];
+
+        samples[i].series = &series[i];
+        samples[i].raw = *cell;
+        samples[i].value = cook_plain(cell->value);
+        samples[i].totals = (struct totals){cell->value, cell->second};
+        is_whole &= cell->is_present;
+    }
+    for (struct pot *pot = row->pots; pot < row->pots + row->pot_count; pot++) {
+        const struct track *track = &tracks[pot->track];
+        const struct column *column = &columns[track->counter];
+        const struct cell *cell = &cells[track->counter];
+
+        if (track->interval & due) {
+            samples[pot->track].value =
+                cook_next(&pot->cook, column->type, column->frequency, *cell);
+            samples[pot->track].totals = cook_totals(&pot->cook, *cell);
+        }
+    }
+    tracker->sample_count += is_whole ? count : sift_samples(tracker, row, samples, due);
 }
 
 static void feed_frame(struct tracker *tracker, const struct reading *reading,
@@ -274,6 +384,7 @@ static void feed_frame(struct tracker *tracker, const struct reading *reading,
     if (!table)
         return;
     table->seen_in = tracker->feeds;
+    table->likely_row = 0;
     for (size_t i = 0; i < frame->row_count; i++) {
         struct row *row = row_for(tracker, table, frame_instance(frame, i));
 
@@ -282,7 +393,13 @@ static void feed_frame(struct tracker *tracker, const struct reading *reading,
             continue;
         }
         row->seen_in = tracker->feeds;
-        cook_row(tracker, row, frame_cells(frame, i), due);
+        if (!(row->intervals & due))
+            continue;
+        if (ARRAY_RESERVE(tracker->samples, tracker->sample_capacity,
+                          tracker->sample_count + row->track_count))
+            cook_row(tracker, table->columns, row, frame_cells(frame, i), due);
+        else
+            tracker->counts.dropped += row->track_count;
     }
     drop_leavers(tracker, table, due);
 }
@@ -393,7 +510,7 @@ size_t tracker_visit(const struct tracker *tracker, struct path path,
             if (!path_selects_instance(path, row->instance.name))
                 continue;
             for (size_t i = 0; i < row->track_count; i++) {
-                const struct series *series = &row->tracks[i].series;
+                const struct series *series = &row->series[i];
 
                 if (series->serial == 0 || !match_names_counter(path, series->counter))
                     continue;

@@ -31,6 +31,17 @@ TEST(a_read_past_the_end_fails_and_so_do_all_after_it)
     assert_true(cursor_part(&cursor, 0).failed);
 }
 
+TEST(a_read_at_an_offset_stays_within_the_bytes)
+{
+    const struct cursor cursor = {.bytes = bytes, .at = 5};
+
+    assert_int_equal(cursor_u32_at(&cursor, 10), 0xFE0D0C0B);
+    assert_int_equal(cursor_u32_at(&cursor, 11), 0);
+    assert_int_equal(cursor_u64_at(&cursor, 6), UINT64_C(0xFE0D0C0B0A090807));
+    assert_int_equal(cursor_u64_at(&cursor, 7), 0);
+    assert_int_equal(cursor_u64_at(&cursor, UINT32_MAX - 3), 0);
+}
+
 TEST(vast_sizes_do_not_wrap)
 {
     struct cursor skipped = {.bytes = bytes, .at = 2};
@@ -69,6 +80,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(numbers_are_read_in_either_order_and_unaligned),
         cmocka_unit_test(a_read_past_the_end_fails_and_so_do_all_after_it),
+        cmocka_unit_test(a_read_at_an_offset_stays_within_the_bytes),
         cmocka_unit_test(vast_sizes_do_not_wrap),
         cmocka_unit_test(a_part_keeps_the_order_and_has_its_own_end),
         cmocka_unit_test(a_start_is_compared_within_the_bytes),

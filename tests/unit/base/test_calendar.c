@@ -13,10 +13,29 @@ TEST(moments_are_written_in_utc)
     assert_string_equal(calendar_rfc3339(INT64_MIN).string, "1677-09-21T00:12:43.145Z");
 }
 
+TEST(a_date_or_a_filetime_gives_its_moment_if_there_is_one)
+{
+    static const struct calendar_date impossible[] = {
+        {2023, 2, 29}, {2024, 0, 1}, {2024, 13, 1}, {1969, 12, 31}, {2200, 1, 1}, {2024, 1, 1, 24},
+    };
+    int64_t time_ns;
+
+    assert_true(calendar_time((struct calendar_date){2024, 2, 29, 23, 59, 58, 7}, &time_ns));
+    assert_string_equal(calendar_rfc3339(time_ns).string, "2024-02-29T23:59:58.007Z");
+    for (size_t i = 0; i < COUNT_OF(impossible); i++)
+        assert_false(calendar_time(impossible[i], &time_ns));
+
+    assert_true(calendar_from_filetime(UINT64_C(128315940386596596), &time_ns));
+    assert_string_equal(calendar_rfc3339(time_ns).string, "2007-08-14T19:40:38.659Z");
+    assert_false(calendar_from_filetime(0, &time_ns));
+    assert_false(calendar_from_filetime(UINT64_MAX, &time_ns));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(moments_are_written_in_utc),
+        cmocka_unit_test(a_date_or_a_filetime_gives_its_moment_if_there_is_one),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

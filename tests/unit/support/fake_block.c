@@ -3,6 +3,7 @@
 #include "base/utf8.h"
 
 #include <assert.h>
+#include <stdlib.h>
 
 enum { BLOCK_SIZE = 88, OBJECT_SIZE = 64, DEFINITION_SIZE = 40, INSTANCE_SIZE = 24 };
 
@@ -22,8 +23,12 @@ static void put(struct writer writer, size_t at, uint64_t value, size_t size)
 /* Adds zeros, and returns where they start. */
 static size_t extend(struct writer writer, size_t size)
 {
-    for (size_t i = 0; i < size; i++)
-        buffer_add_byte(writer.out, 0);
+    char *room = buffer_reserve(writer.out, size);
+
+    if (!room)
+        abort();
+    memset(room, 0, size);
+    writer.out->size += size;
     return writer.out->size - size;
 }
 
