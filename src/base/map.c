@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_CAPACITY = 8 };
+enum { FIRST_CAPACITY = 8, MAX_SLOTS_A_KEY = 1024 };
 
 struct map_slot {
     uint64_t key;
@@ -54,6 +54,9 @@ void map_release(struct map *map)
 
 void map_clear(struct map *map)
 {
+    /* Else one vast filling would slow every small one after it. */
+    if (map->count > 0 && map->count < map->capacity / MAX_SLOTS_A_KEY)
+        map_release(map);
     if (map->count > 0)
         memset(map->slots, 0, map->capacity * sizeof *map->slots);
     map->count = 0;

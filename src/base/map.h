@@ -14,7 +14,7 @@ struct map {
 
 /* Frees the memory. The map is empty and can be used again. */
 void map_release(struct map *map);
-/* Empties it and keeps the memory. */
+/* Empties it, and keeps the memory unless that has been far too much. */
 void map_clear(struct map *map);
 
 /* value may be NULL. */

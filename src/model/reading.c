@@ -160,6 +160,13 @@ bool reading_wants_object(struct reading *reading, const struct schema *schema)
 {
     struct object *object = find_object(reading, reading->host, schema);
 
+    if (!object && reading->object_count == READING_MAX_OBJECTS) {
+        struct error err;
+
+        error_format(&err, "more than the limit of %d objects", READING_MAX_OBJECTS);
+        reading_problem(reading, &err, "%s", schema->name);
+        return false;
+    }
     if (!object)
         object = add_object(reading, schema);
     if (object && !object->match)

@@ -7,6 +7,7 @@
 enum {
     READING_MAX_PROBLEMS = 64, /* more are not reported */
     READING_MAX_HOSTS = 1024,
+    READING_MAX_OBJECTS = 32768, /* over all hosts and reads; more are problems */
 };
 
 /* A part of a source that failed while the rest was read. */

@@ -30,10 +30,25 @@ TEST(it_agrees_with_an_array_through_puts_and_removals)
     map_release(&map);
 }
 
+TEST(clearing_keeps_the_memory_unless_it_was_far_too_much)
+{
+    struct map map = {0};
+
+    for (uint32_t key = 0; key < 10000; key++)
+        assert_true(map_put(&map, key, key));
+    map_clear(&map);
+    assert_true(map.capacity > 10000);
+    assert_true(map_put(&map, 1, 1));
+    map_clear(&map);
+    assert_int_equal(map.capacity, 0);
+    assert_false(map_get(&map, 1, NULL));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_agrees_with_an_array_through_puts_and_removals),
+        cmocka_unit_test(clearing_keeps_the_memory_unless_it_was_far_too_much),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -37,6 +37,21 @@ TEST(a_process_keeps_its_rate_when_it_is_renumbered)
     block_rig_free(rig);
 }
 
+TEST(so_do_all_its_counters_of_whatever_type)
+{
+    const struct fake_counter *counters =
+        FAKE_COUNTERS({784, COUNTER_VALUE, 8}, WORK, {6, COUNTER_VALUE, 8}, {8, COUNTER_DELTA, 8});
+    struct block_rig *rig = block_rig_new("\\*\\*", "", (struct perf_labeller){0});
+
+    block_rig_feed(
+        rig, fake_block_at(0, FAKE_OBJECTS({1, counters,
+                                            FAKE_INSTANCES({"a", {4}}, {"a", {8, 10, 1, 100}})})));
+    block_rig_feed(
+        rig, fake_block_at(1, FAKE_OBJECTS({1, counters, FAKE_INSTANCES({"a", {8, 12, 5, 103}})})));
+    assert_text(block_rig_values(rig), "\\1(a)\\784=8;\\1(a)\\2=2;\\1(a)\\6=5;\\1(a)\\8=3;");
+    block_rig_free(rig);
+}
+
 TEST(a_pid_that_is_used_again_is_another_process)
 {
     struct block_rig *rig = new_rig();
@@ -163,6 +178,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_process_keeps_its_rate_when_it_is_renumbered),
+        cmocka_unit_test(so_do_all_its_counters_of_whatever_type),
         cmocka_unit_test(a_pid_that_is_used_again_is_another_process),
         cmocka_unit_test(idle_and_the_total_share_pid_0_and_the_totals_start_moves),
         cmocka_unit_test(clues_are_known_by_index_when_there_are_no_names),

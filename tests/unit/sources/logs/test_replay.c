@@ -184,22 +184,6 @@ TEST(bare_blocks_of_one_time_are_one_moment_of_several_hosts)
                 "10:00:00.000Z A \\10\\2=-;\n10:00:01.000Z A \\10\\2=1;\n");
 }
 
-TEST(hosts_past_the_limit_are_reported)
-{
-    struct block_rig *rig = block_rig_new("\\*\\*", "", (struct perf_labeller){0});
-    struct error name;
-    struct error err;
-
-    for (unsigned i = 0; i <= READING_MAX_HOSTS; i++) {
-        error_format(&name, "host%u", i);
-        assert_int_equal(reading_set_host(rig->reading, text_from(name.message), &err),
-                         i < READING_MAX_HOSTS);
-    }
-    assert_string_equal(err.message, "more than the limit of 1024 hosts");
-    assert_true(reading_set_host(rig->reading, TEXT_OF("host7"), &err));
-    block_rig_free(rig);
-}
-
 TEST(a_bare_block_that_claims_too_much_ends_at_the_next)
 {
     struct buffer content = three_bare();
@@ -271,7 +255,6 @@ int main(void)
         TEST_IN_FOLDER(a_capture_cut_anywhere_gives_its_whole_rounds_and_says_so),
         TEST_IN_FOLDER(a_damaged_record_costs_only_its_round),
         TEST_IN_FOLDER(bare_blocks_of_one_time_are_one_moment_of_several_hosts),
-        TEST_IN_FOLDER(hosts_past_the_limit_are_reported),
         TEST_IN_FOLDER(a_bare_block_that_claims_too_much_ends_at_the_next),
         TEST_IN_FOLDER(what_is_no_block_is_skipped_and_reported),
         TEST_IN_FOLDER(files_of_other_kinds_are_called_what_they_are),

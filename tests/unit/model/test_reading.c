@@ -1,0 +1,42 @@
+#include "model/reading.h"
+#include "support/unit.h"
+
+TEST(hosts_and_objects_past_their_limits_are_reported)
+{
+    static const struct counter_def counter = {"Counter", COUNTER_VALUE};
+    struct schema schemas[READING_MAX_OBJECTS / READING_MAX_HOSTS];
+    struct selection *selection = selection_new();
+    struct reading *reading = reading_new("here");
+    struct error name;
+    struct error err;
+    size_t position = 0;
+
+    for (size_t i = 0; i < COUNT_OF(schemas); i++)
+        schemas[i] = (struct schema){"Object", "", false, &counter, 1};
+    reading_begin(reading, (struct question){selection, ALL_INTERVALS});
+    for (unsigned host = 0; host < READING_MAX_HOSTS; host++) {
+        error_format(&name, "host%u", host);
+        assert_true(reading_set_host(reading, text_from(name.message), &err));
+        for (size_t i = 0; i < COUNT_OF(schemas); i++)
+            reading_wants_object(reading, &schemas[i]);
+    }
+    assert_null(reading_next_problem(reading, &position));
+    assert_false(reading_set_host(reading, TEXT_OF("another"), &err));
+    assert_string_equal(err.message, "more than the limit of 1024 hosts");
+
+    assert_true(reading_set_host(reading, TEXT_OF("here"), &err));
+    reading_wants_object(reading, &schemas[0]);
+    assert_string_equal(reading_next_problem(reading, &position)->cause.message,
+                        "more than the limit of 32768 objects");
+    reading_free(reading);
+    selection_release(selection);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(hosts_and_objects_past_their_limits_are_reported),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
