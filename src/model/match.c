@@ -26,6 +26,7 @@ struct match {
     size_t term_capacity;
     uint32_t object_intervals;
     uint32_t *result;
+    bool *named;
 };
 
 static bool names(struct text pattern, const char *name, struct alias alias)
@@ -98,7 +99,9 @@ struct match *match_new(const struct selection *selection, const char *host,
     match->counter_count = schema->counter_count;
     match->counters = calloc(schema->counter_count + 1, sizeof *match->counters);
     match->result = calloc(schema->counter_count + 1, sizeof *match->result);
-    if (!match->counters || !match->result || !add_rules(match, selection, host, schema, false) ||
+    match->named = calloc(schema->counter_count + 1, sizeof *match->named);
+    if (!match->counters || !match->result || !match->named ||
+        !add_rules(match, selection, host, schema, false) ||
         !add_rules(match, selection, host, schema, true)) {
         match_free(match);
         return NULL;
@@ -115,6 +118,7 @@ void match_free(struct match *match)
     free(match->counters);
     free(match->terms);
     free(match->result);
+    free(match->named);
     free(match);
 }
 
@@ -133,8 +137,10 @@ uint32_t match_counter(const struct match *match, size_t counter)
 const uint32_t *match_instance(struct match *match, struct text name)
 {
     const struct rule *rule = NULL;
+    bool is_selected = false;
     bool is_named = false;
 
+    memset(match->named, 0, match->counter_count * sizeof *match->named);
     for (size_t i = 0; i < match->counter_count; i++)
         match->result[i] =
             match->counters[i].is_excluded ? 0 : shortest(match->counters[i].for_all);
@@ -145,10 +151,18 @@ const uint32_t *match_instance(struct match *match, struct text name)
 
         if (term->rule != rule) {
             rule = term->rule;
-            is_named = path_selects_instance(rule->path, name);
+            is_selected = path_selects_instance(rule->path, name);
+            is_named =
+                is_selected && text_find(rule->path.instance, '*') == rule->path.instance.size;
         }
-        if (is_named && !match->counters[term->counter].is_excluded)
+        match->named[term->counter] |= is_named;
+        if (is_selected && !match->counters[term->counter].is_excluded)
             *result = term->interval ? shortest(*result | term->interval) : 0;
     }
     return match->result;
+}
+
+const bool *match_named(const struct match *match)
+{
+    return match->named;
 }

@@ -18,6 +18,9 @@ uint32_t match_counter(const struct match *match, size_t counter);
 /* For each counter, the one interval at which this instance's series is wanted, or 0. The array
  * is valid until the next call. The name is empty for an object without instances. */
 const uint32_t *match_instance(struct match *match, struct text name);
+/* For each counter, whether a path without a wildcard in its instance selects the instance that
+ * match_instance was last asked about. */
+const bool *match_named(const struct match *match);
 
 /* What a path means for the names in a schema, and for their aliases. */
 bool match_names_object(struct path path, const struct schema *schema);

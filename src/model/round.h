@@ -18,6 +18,7 @@ struct series {
     uint32_t slot;
     uint64_t serial;
     uint32_t interval; /* a set of one; see model/selection.h */
+    bool is_named;     /* a path selects its instance by name, and not only by a wildcard */
 };
 
 struct sample {

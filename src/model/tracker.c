@@ -149,8 +149,12 @@ static struct row *new_row(const struct table *table, struct instance instance)
         if (table->columns[i].type->formula != FORMULA_VALUE)
             row->pots[row->pot_count++].track = row->track_count;
         row->series[row->track_count] =
-            (struct series){table->host, schema, schema->has_instances ? &row->instance : NULL,
-                            &schema->counters[i], .interval = intervals[i]};
+            (struct series){table->host,
+                            schema,
+                            schema->has_instances ? &row->instance : NULL,
+                            &schema->counters[i],
+                            .interval = intervals[i],
+                            .is_named = match_named(table->match)[i]};
         row->tracks[row->track_count++] = (struct track){intervals[i], i};
     }
     return row;

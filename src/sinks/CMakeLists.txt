@@ -27,6 +27,12 @@ add_library(tacho_sinks STATIC
     lines/statsd.c
     lines/statsite.c
     lines/tags.c
+    metrics/catalog.c
+    metrics/form.c
+    metrics/labels.c
+    metrics/metric_table.c
+    metrics/windows_exporter.c
+    metrics/words.c
 )
 target_link_libraries(tacho_sinks PUBLIC tacho_config)
 set_property(SOURCE delivery/poster.c
