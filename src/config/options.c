@@ -212,7 +212,7 @@ static bool read_entry(struct settings *settings, const struct setting *map,
 bool options_read(struct settings *settings, const struct setting *map,
                   const struct option_group *groups, size_t group_count)
 {
-    bool is_right = true;
+    bool is_right = !map || !map->is_incomplete;
 
     for (const struct setting *entry = map ? map->first : NULL; entry; entry = entry->next)
         is_right &= read_entry(settings, map, entry, groups, group_count);

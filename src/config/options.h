@@ -34,6 +34,6 @@ struct option_group {
 
 /* Fills the fields of the keys that the map has, and leaves the others at their defaults; texts
  * point into the settings. A wrong value, a key given twice and a key that no group has are
- * mistakes, and give false. The map may be NULL. */
+ * mistakes, and give false, as does a map that is incomplete. The map may be NULL. */
 bool options_read(struct settings *settings, const struct setting *map,
                   const struct option_group *groups, size_t group_count);

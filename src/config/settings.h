@@ -26,6 +26,9 @@ struct setting {
     struct setting *first; /* a list's items, or a map's entries */
     struct setting *last;
     struct setting *next;
+    /* It, or a value that belongs in it, was wrong and is left out. That mistake is on record, so
+     * what it lacks is not another. */
+    bool is_incomplete;
 };
 
 /* Something to tell the user about their settings. */

@@ -124,10 +124,20 @@ static const char *find_slip(struct reader *self)
     return NULL;
 }
 
-/* A value that is wrong stays out of the tree, where it would cause a second mistake. */
+/* A value that is wrong stays out of the tree, where it would cause a second mistake. What is
+ * returned stands for it under an anchor. */
+static struct setting *leave_out(struct reader *self, struct slot slot)
+{
+    struct setting *value = settings_allocate(self->settings, sizeof *value);
+
+    if (value)
+        *value = (struct setting){SETTING_TEXT, "", "", slot.origin, .is_incomplete = true};
+    slot.parent->is_incomplete = true;
+    return value;
+}
+
 static struct setting *read_scalar(struct reader *self, struct slot slot)
 {
-    struct setting nowhere = {.kind = SETTING_MAP};
     struct text key = slot.key.size > 0 ? slot.key : text_from(slot.parent->key);
     const char *slip = find_slip(self);
     struct error err;
@@ -136,7 +146,7 @@ static struct setting *read_scalar(struct reader *self, struct slot slot)
     if (slip || (!is_null(self) && !variables_expand(scalar_text(self), &self->value, &err))) {
         settings_mistake(self->settings, here(self), "%.*s: %s", TEXT_ARGS(key),
                          slip ? slip : err.message);
-        slot.parent = &nowhere;
+        return leave_out(self, slot);
     }
     return settings_add_text(self->settings, slot.parent, slot.key, buffer_text(&self->value),
                              slot.origin);
@@ -148,12 +158,16 @@ static struct setting *copy(struct reader *self, const struct setting *value, st
 {
     if (!has_room(self, slot.depth))
         return NULL;
+    if (value->kind == SETTING_TEXT && value->is_incomplete)
+        return leave_out(self, slot);
     if (value->kind == SETTING_TEXT)
         return settings_add_text(self->settings, slot.parent, slot.key, text_from(value->text),
                                  slot.origin);
 
     struct setting *group =
         settings_add_group(self->settings, slot.parent, slot.key, value->kind, slot.origin);
+    if (group)
+        group->is_incomplete = value->is_incomplete;
     for (const struct setting *part = value->first; part && group; part = part->next) {
         if (!copy(self, part,
                   (struct slot){group, text_from(part->key), part->origin, slot.depth + 1}))
@@ -184,6 +198,7 @@ static bool merge(struct reader *self, struct setting *map, const struct setting
     if (from->kind == SETTING_TEXT)
         return settings_mistake(self->settings, from->origin,
                                 "<<: expected keys to merge, as in '<<: *name'");
+    map->is_incomplete |= from->is_incomplete;
     for (const struct setting *part = from->first; part; part = part->next) {
         struct slot slot = {map, text_from(part->key), part->origin, depth};
 

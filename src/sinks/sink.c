@@ -47,7 +47,8 @@ static struct setting *copy_options(struct settings *settings, const struct sett
 
     if (!map)
         return NULL;
-    *map = (struct setting){SETTING_MAP, entry->key, "", entry->origin};
+    *map = (struct setting){SETTING_MAP, entry->key, "", entry->origin,
+                            .is_incomplete = entry->is_incomplete};
     for (const struct setting *option = entry->first; option; option = option->next) {
         if (option == url)
             continue;
@@ -66,6 +67,8 @@ bool sink_plan_read(struct settings *settings, const struct setting *entry, stru
     const struct setting *url = entry->kind == SETTING_MAP ? setting_find(entry, "url") : entry;
     struct error err;
 
+    if (!url && entry->is_incomplete)
+        return false;
     if (!url || url->kind != SETTING_TEXT)
         return settings_mistake(settings, entry->origin,
                                 "send: expected a URL such as statsd://127.0.0.1:8125, alone or "

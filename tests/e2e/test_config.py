@@ -80,6 +80,19 @@ def test_one_check_names_every_mistake_and_shows_the_rest(tacho, tmp_path):
     assert f"my.counters:1: {MEMORY} matches 1 series" in check.stdout
 
 
+@pytest.mark.parametrize("content", [
+    "send: [{url: 'statsd://${TACHO_UNSET}', prefix: a}]",
+    "send: [{url: &url '${TACHO_UNSET}'}, {url: *url}]",
+    "send: [&first {url: '${TACHO_UNSET}'}, *first, {<<: *first, prefix: a}]",
+    "collect: [{set: '${TACHO_UNSET}', interval: 1s}]",
+    "exclude: [{path: '${TACHO_UNSET}'}]",
+])
+def test_a_value_that_is_refused_is_not_also_missed(tacho, tmp_path, content):
+    (tmp_path / "tacho.yaml").write_text(content)
+    [mistake] = tacho.run("check", "tacho.yaml", status=1).stderr.splitlines()
+    assert mistake.endswith("TACHO_UNSET is not set")
+
+
 @pytest.mark.parametrize("content, message", [
     (b'collect:\n  - "\\Memory\\*"\n', "config:2: not valid YAML"),
     (b"<configuration><perfTapCounterSampling/></configuration>", "names no counters"),
