@@ -1,9 +1,11 @@
 /* System: the scheduler, and what there is one of in a machine. */
 #include "sources/linux/proc_source.h"
+#include "sources/linux/process_files.h"
 #include "sources/linux/sources.h"
 
-#include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
 
 enum {
     /* From stat. */
@@ -68,11 +70,6 @@ static const struct proc_file files[PROC_SOURCE_MAX_FILES] = {
     [FILE_NR_FILE] = {"sys/fs/file-nr", PROC_WHOLE, .is_optional = true},
 };
 
-struct system_source {
-    struct proc_source base;
-    DIR *folder;
-};
-
 static void fill_stat(struct text stat, struct frame *frame)
 {
     uint64_t processors = 0;
@@ -125,28 +122,21 @@ static void fill_file_nr(struct text file_nr, struct frame *frame)
 }
 
 /* The kernel gives no count of processes, only of threads. */
-static bool count_processes(struct system_source *self, struct frame *frame, struct error *err)
+static bool count_processes(const char *root, struct frame *frame, struct error *err)
 {
-    const char *root = self->base.root.proc;
-    const struct dirent *entry;
+    struct numbered_entries entries = {.folder = open(root, O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
     uint64_t count = 0;
-    uint64_t pid;
 
-    if (!self->folder && !(self->folder = opendir(root)))
+    if (entries.folder < 0)
         return error_errno(err, errno, "cannot list %s", root);
-    rewinddir(self->folder);
-    for (errno = 0; (entry = readdir(self->folder));)
-        count += text_to_u64(text_from(entry->d_name), &pid);
-
-    int code = errno;
-    if (code == 0 && count > 0) {
+    for (uint32_t pid; numbered_entries_next(&entries, &pid);)
+        count++;
+    close(entries.folder);
+    if (entries.error != 0)
+        return error_errno(err, entries.error, "cannot list %s", root);
+    if (count > 0)
         frame_set(frame, 0, PROCESSES, count);
-        return true;
-    }
-    /* The root may have been replaced. */
-    closedir(self->folder);
-    self->folder = NULL;
-    return code == 0 || error_errno(err, code, "cannot list %s", root);
+    return true;
 }
 
 static bool system_read(void *source, struct reading *reading, struct error *err)
@@ -161,36 +151,28 @@ static bool system_read(void *source, struct reading *reading, struct error *err
         [UPTIME_FILE] = {UP_TIME, UP_TIME, fill_uptime},
         [FILE_NR_FILE] = {OPEN_FILES, OPEN_FILES, fill_file_nr},
     };
-    struct system_source *self = source;
+    struct proc_source *self = source;
     struct frame *frame = reading_frame(reading, &schema);
 
     for (size_t i = 0; frame && i < COUNT_OF(parts); i++) {
         if (!proc_wants_any(reading, frame, parts[i].first_counter, parts[i].last_counter))
             continue;
-        struct text text = proc_source_read_part(&self->base, i, reading);
-        frame->clock = self->base.files[i].clock;
+        struct text text = proc_source_read_part(self, i, reading);
+        frame->clock = self->files[i].clock;
         parts[i].fill(text, frame);
     }
-    if (frame && reading_wants(reading, frame, PROCESSES) && !count_processes(self, frame, err))
+    if (frame && reading_wants(reading, frame, PROCESSES) &&
+        !count_processes(self->root.proc, frame, err))
         reading_problem(reading, err, "System\\Processes");
     return true;
 }
 
 static void *system_open(const struct source_options *options, struct error *err)
 {
-    return proc_source_open(sizeof(struct system_source), files, options, err);
-}
-
-static void system_close(void *source)
-{
-    struct system_source *self = source;
-
-    if (self->folder)
-        closedir(self->folder);
-    proc_source_close(self);
+    return proc_source_open(sizeof(struct proc_source), files, options, err);
 }
 
 static const struct schema *const schemas[] = {&schema, NULL};
 
 const struct source_class system_source = {"system", schemas, system_open, system_read,
-                                           system_close};
+                                           proc_source_close};
