@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <uv.h>
 
 enum { FILE_MODE = 0640 };
@@ -24,9 +26,9 @@ static int finish(uv_fs_t *request, int result)
     return result;
 }
 
-static void open_descriptor(struct log_file *file)
+static void open_descriptor(struct log_file *file, int more_flags)
 {
-    const int flags = UV_FS_O_WRONLY | UV_FS_O_CREAT | UV_FS_O_APPEND;
+    const int flags = UV_FS_O_WRONLY | UV_FS_O_CREAT | UV_FS_O_APPEND | more_flags;
     uv_fs_t request;
 
     file->descriptor =
@@ -42,6 +44,28 @@ static void close_descriptor(struct log_file *file)
     file->descriptor = UV_EBADF;
 }
 
+/* Moving a link aside would take /dev/stdout from the whole machine. So the file goes by its real
+ * name, and one that has none is never full. */
+static void follow_link(struct log_file *file)
+{
+    uv_fs_t request;
+    char *real = NULL;
+
+    if (finish(&request, uv_fs_lstat(NULL, &request, file->path, NULL)) != 0 ||
+        (request.statbuf.st_mode & S_IFMT) != S_IFLNK)
+        return;
+    if (uv_fs_realpath(NULL, &request, file->path, NULL) == 0 &&
+        strlen(request.ptr) <= LOG_FILE_MAX_PATH)
+        real = text_duplicate(text_from(request.ptr));
+    uv_fs_req_cleanup(&request);
+    if (real) {
+        free(file->path);
+        file->path = real;
+    } else {
+        file->max_bytes = UINT64_MAX;
+    }
+}
+
 struct log_file *log_file_open(const char *path, uint64_t max_bytes, unsigned keep,
                                struct error *err)
 {
@@ -53,9 +77,11 @@ struct log_file *log_file_open(const char *path, uint64_t max_bytes, unsigned ke
     }
     *file = (struct log_file){text_duplicate(text_from(path)), max_bytes, keep, UV_ENOMEM};
     if (file->path)
-        open_descriptor(file);
-    if (file->descriptor >= 0)
+        open_descriptor(file, 0);
+    if (file->descriptor >= 0) {
+        follow_link(file);
         return file;
+    }
     error_set(err, "cannot open the log file %s: %s", path, uv_strerror(file->descriptor));
     log_file_close(file);
     return NULL;
@@ -90,6 +116,8 @@ static void rotate(struct log_file *file)
     for (unsigned age = file->keep; age > 0; age--)
         finish(&request, uv_fs_rename(NULL, &request, name_of(file, age - 1).string,
                                       name_of(file, age).string, NULL));
+    /* A file that could not be moved must not grow for ever. */
+    open_descriptor(file, UV_FS_O_TRUNC);
 }
 
 /* The size is asked for, not counted, since others may cut the file. A device's is always 0. */
@@ -109,7 +137,7 @@ bool log_file_write(struct log_file *file, struct text line)
     if (file->descriptor >= 0 && is_full(file, line.size))
         rotate(file);
     if (file->descriptor < 0)
-        open_descriptor(file);
+        open_descriptor(file, 0);
     return file->descriptor >= 0 &&
            finish(&request, uv_fs_write(NULL, &request, file->descriptor, &bytes, 1, -1, NULL)) ==
                (int)line.size;

@@ -1,4 +1,5 @@
-/* A file of lines that is moved aside when full: NAME becomes NAME.1, NAME.1 becomes NAME.2. */
+/* A file of lines that is moved aside when full: NAME becomes NAME.1, NAME.1 becomes NAME.2. One
+ * that cannot be moved is emptied. A link stays where it is, and stands for the file behind it. */
 #pragma once
 #include "base/error.h"
 #include "base/text.h"
