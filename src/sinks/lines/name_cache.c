@@ -12,6 +12,7 @@ struct entry {
     uint64_t serial;
     char *text;        /* NULL if it is too long */
     uint32_t position; /* in the last round that was indexed */
+    uint32_t interval;
     uint16_t size;
     uint16_t head_size;
     bool ends_in_time;
@@ -78,7 +79,7 @@ static bool encode(struct name_cache *cache, struct entry *entry, const struct s
     if (entry->holds_name)
         map_remove(&cache->holders, hash_of(entry));
     free(entry->text);
-    *entry = (struct entry){.position = entry->position};
+    *entry = (struct entry){.position = entry->position, .interval = series->interval};
 
     buffer_truncate(scratch, 0);
     struct line_form form = cache->protocol->encode(scratch, cache->options, series);
@@ -163,6 +164,9 @@ static bool claim(struct name_cache *cache, struct entry *entry, const struct se
             report(cache, series, holder);
             return false;
         }
+        /* A round that the holder is not due in does not show that it has gone. */
+        if (cache->entries[slot].interval & ~cache->round->due)
+            return false;
         cache->entries[slot].holds_name = false;
     }
     entry->holds_name = map_put(&cache->holders, hash, series->slot);

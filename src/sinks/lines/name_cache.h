@@ -1,7 +1,7 @@
 /* Each series' encoded name, made once, and the guard against two series with one name.
  *
- * In a round a name belongs to one series: the one that had it before if that is in the round, or
- * else the first to ask. Memory follows the most series that there were at one time. */
+ * In a round a name belongs to one series: the one that had it before, unless that was due and is
+ * missing; else the first to ask. Memory follows the most series that there were at one time. */
 #pragma once
 #include "base/log.h"
 #include "sinks/lines/protocol.h"

@@ -6,6 +6,7 @@
 static struct sink_rig rig;
 static struct name_cache *cache;
 static int encodings;
+static uint32_t due;
 
 static struct line_form encode_and_count(struct buffer *text, const struct line_options *options,
                                          const struct series *series)
@@ -22,6 +23,7 @@ static void begin(void)
     sink_rig_open(&rig);
     cache = name_cache_new(&protocol, &options, &rig.log, "out");
     encodings = 0;
+    due = UINT32_MAX;
 }
 
 static void end(void)
@@ -35,7 +37,7 @@ static const char *named(const struct series *first, const struct series *second
 {
     static char answers[3];
     const struct sample samples[] = {{first}, {second}};
-    const struct round round = {0, samples, second ? 2 : 1};
+    const struct round round = {0, samples, second ? 2 : 1, due};
     struct line_name name;
 
     memset(answers, 0, sizeof answers);
@@ -78,6 +80,23 @@ TEST(a_name_stays_with_its_holder_until_that_is_gone)
     assert_int_equal(sink_rig_count_logged(&rig, "out: \\o(a,b)\\c is not sent: it would have the "
                                                  "same name as \\o(a b)\\c\n"),
                      1);
+    end();
+}
+
+TEST(a_name_stays_with_a_holder_that_is_not_due)
+{
+    struct made_series made[2];
+    struct series *holder = made_series_init(&made[0], "\\o(a b)\\c", 0);
+    struct series *other = made_series_init(&made[1], "\\o(a,b)\\c", 1);
+
+    holder->interval = 1;
+    other->interval = 2;
+    begin();
+    assert_string_equal(named(holder, NULL), "y");
+    due = other->interval;
+    assert_string_equal(named(other, NULL), "n");
+    due |= holder->interval;
+    assert_string_equal(named(other, NULL), "y");
     end();
 }
 
@@ -131,6 +150,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(encodes_once_for_each_serial),
         cmocka_unit_test(a_name_stays_with_its_holder_until_that_is_gone),
+        cmocka_unit_test(a_name_stays_with_a_holder_that_is_not_due),
         cmocka_unit_test(a_successor_takes_over_in_silence),
         cmocka_unit_test(reports_are_bounded),
         cmocka_unit_test(a_name_that_is_too_long_is_reported_and_not_cut),
