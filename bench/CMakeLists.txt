@@ -3,9 +3,7 @@
 add_executable(floor floor.c)
 add_library(allocation_counter MODULE allocation_counter.c)
 
-if(TACHO_BENCH)
-    find_package(ZLIB REQUIRED)
-    add_executable(perfblock perfblock.c ../tests/unit/support/fake_block.c)
-    target_include_directories(perfblock PRIVATE ../tests/unit)
-    target_link_libraries(perfblock PRIVATE tacho_formats ZLIB::ZLIB)
-endif()
+find_package(ZLIB REQUIRED)
+add_executable(perfblock perfblock.c ../tests/unit/support/fake_block.c)
+target_include_directories(perfblock PRIVATE ../tests/unit)
+target_link_libraries(perfblock PRIVATE tacho_formats ZLIB::ZLIB)

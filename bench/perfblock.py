@@ -37,7 +37,8 @@ def main(build: Path, folder: Path, rounds: int) -> bool:
     sizes, values, crc_ns, tacho_ns, _ = zip(*run(build, rounds, {}))
     steady = allocations(build, folder, 1 + rounds) - allocations(build, folder, 1)
 
-    report.print_table([[f"median of {rounds} rounds of {sizes[0]} bytes", "CPU us", "ns a value"]] + [
+    header = [f"median of {rounds} rounds of {sizes[0]} bytes", "CPU us", "ns a value"]
+    report.print_table([header] + [
         [name, f"{median(times) / 1000:.0f}", f"{median(times) / values[0]:.1f}"]
         for name, times in [("crc32", crc_ns), ("parse and cook", tacho_ns)]])
     ratio = median(tacho_ns) / median(crc_ns)

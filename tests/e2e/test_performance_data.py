@@ -52,11 +52,13 @@ def check_values(lines, path, values, times):
 
 def test_real_bare_blocks_give_the_expected_values_by_index(tacho, samples):
     for _, path, *values in EXPECTED:
-        check_values(watch(tacho, path, "--from", "-", input=b"".join(samples)), path, values, TIMES)
+        lines = watch(tacho, path, "--from", "-", input=b"".join(samples))
+        check_values(lines, path, values, TIMES)
 
 
 def test_real_blocks_in_a_capture_give_the_expected_values_by_name(tacho, samples, shared_data):
-    names = (shared_data / "perfblocks/names.tsv").read_text().replace("\t", "\0").replace("\n", "\0")
+    names = (shared_data / "perfblocks/names.tsv").read_text()
+    names = names.replace("\t", "\0").replace("\n", "\0")
     (tacho.folder / "real").write_bytes(
         b"TACHOCAP\1\0\0\0" + record(b"TABL", 0, names.encode("utf-16-le"))
         + record(b"ROUN", 10**18, samples[0]) + record(b"ROUN", 10**18 + 10**9, samples[1])
@@ -68,7 +70,8 @@ def test_real_blocks_in_a_capture_give_the_expected_values_by_name(tacho, sample
 
 def test_a_renumbered_process_keeps_its_rate_and_output_is_english(tacho):
     lines = watch(tacho, r"\Prozess(w3wp*)\Prozessorzeit (%)", "--from", VERSION_1)
-    assert {(line["object"], line["counter"]) for line in lines} == {("Process", "% Processor Time")}
+    assert {(line["object"], line["counter"]) for line in lines} == {
+        ("Process", "% Processor Time")}
     assert [(line["instance"], line["labels"]["pid"], line["value"]) for line in lines] == [
         ("w3wp", "100", 25), ("w3wp#1", "200", 50), ("w3wp", "200", 50)]
 
@@ -102,7 +105,8 @@ def test_dump_prints_a_tree(tacho):
     assert everything == tacho.run("dump", "4 230", "--from", VERSION_1).stdout
     assert everything.count(r"\\WEB01") == 3
     assert ("    instance 2: w3wp\n"
-            "      [6] % Processor Time (PERF_100NSEC_TIMER, 0x20510500) = 900000000\n") in everything
+            "      [6] % Processor Time (PERF_100NSEC_TIMER, 0x20510500) = 900000000\n"
+            ) in everything
 
 
 def test_dump_shows_the_bases_of_a_real_block(tacho, shared_data):
