@@ -60,6 +60,10 @@ static void sum_up(const struct reading *reading, const char *subject, struct fi
 
     for (size_t position = 0; (frame = reading_next_frame(reading, &position)); objects++)
         values += count_values(frame);
+    if (values == 0 && (problem = reading_next_problem(reading, &(size_t){0}))) {
+        findings_add(findings, VERDICT_BROKEN, subject, "%s", problem->cause.message);
+        return;
+    }
     if (values == 0)
         findings_add(findings, VERDICT_OK, subject, "nothing to read just now");
     else

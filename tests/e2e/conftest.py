@@ -11,6 +11,7 @@ import pytest
 
 from support import ROOT
 from support.carbon import Carbon
+from support.namespace import Namespace
 from support.network import TcpCollector, UdpCollector
 from support.process import Process
 from support.statsd import Statsd
@@ -42,6 +43,13 @@ def _factory(kind):
 def spawn():
     """spawn(command) starts any other program, as a Process."""
     yield from _factory(Process)
+
+
+@pytest.fixture
+def namespace(spawn, tmp_path):
+    if spawn(["unshare", "--mount", "true"]).wait() != 0:
+        pytest.skip("needs the right to mount")
+    return Namespace(spawn, tmp_path)
 
 
 @pytest.fixture

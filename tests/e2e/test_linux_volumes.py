@@ -3,7 +3,6 @@ nothing else on the machine meets a dead one."""
 
 import os
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -14,45 +13,6 @@ from support.watching import Watch
 
 MB = 1 << 20
 FREE = "Free Megabytes"
-
-
-class Namespace:
-    def __init__(self, spawn, folder):
-        self.spawn = spawn
-        self.folder = folder
-        holder = spawn(["unshare", "--mount", "sh", "-c", "echo ready; exec sleep 3600"])
-        holder.wait_for_line("ready")
-        self.root = f"/proc/{holder.pid}/root"
-        self.enter = ["nsenter", "--mount", "--target", str(holder.pid)]
-
-    def run(self, *command):
-        subprocess.run([*self.enter, *command], check=True)
-
-    def point(self, name):
-        (self.folder / name).mkdir()
-        return str(self.folder / name)
-
-    def mount_fuse(self, *points):
-        if not os.access("/dev/fuse", os.W_OK):
-            pytest.skip("needs /dev/fuse")
-        daemon = self.spawn([*self.enter, sys.executable, fuse.__file__, *points])
-        daemon.wait_for_line("mounted")
-        return daemon
-
-    def mount_disk(self, point):
-        if not os.access("/dev/loop-control", os.W_OK):
-            pytest.skip("needs loop devices")
-        image = self.folder / "disk.img"
-        subprocess.run(["mkfs.ext4", "-q", "-E", "lazy_itable_init=0,lazy_journal_init=0", image,
-                        "64M"], check=True)
-        self.run("mount", "-o", "loop", image, point)
-
-
-@pytest.fixture
-def namespace(spawn, tmp_path):
-    if spawn(["unshare", "--mount", "true"]).wait() != 0:
-        pytest.skip("needs the right to mount")
-    return Namespace(spawn, tmp_path)
 
 
 def children_of(process):

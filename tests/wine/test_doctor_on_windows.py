@@ -3,6 +3,7 @@
 import pytest
 
 from stage import INDEXES, PERFLIB_KEY
+from support.doctor import finding
 
 SERVICES_KEY = r"HKLM\SYSTEM\CurrentControlSet\Services"
 DISABLE = "Disable Performance Counters"
@@ -18,14 +19,6 @@ def healthy(stage):
 def register(wine, service, named_values):
     wine.delete_afterwards(rf"{SERVICES_KEY}\{service}")
     wine.set_values(rf"{SERVICES_KEY}\{service}\Performance", {"Library": "x.dll"} | named_values)
-
-
-def finding(doctor, start):
-    """The line that starts so, and the repair below it."""
-    lines = [" ".join(line.split()) for line in doctor.lines()] + [""]
-    found = [i for i, line in enumerate(lines) if line.startswith(start)]
-    assert len(found) == 1, f"expected one line with {start!r}: {doctor}"
-    return lines[found[0]], lines[found[0] + 1]
 
 
 def test_a_healthy_machine_is_all_ok(healthy):

@@ -19,8 +19,8 @@ struct counters {
     uint32_t last_counter; /* as it was when the names were read */
     uint64_t names_ms;     /* when they are read again, if they are broken */
 
-    /* That the routes are for. The reading holds it until the next read has begun, so no other
-     * can take its address in between. */
+    /* What the routes were planned for, or NULL. The reading holds it until the next read has
+     * begun, so no other can take its address in between. */
     const struct selection *selection;
     struct routes routes;
     struct perf_schemas hints;
@@ -99,19 +99,20 @@ static bool follow_installations(struct counters *self, uint64_t now_ms, struct 
     uint32_t last_counter = perflib_last_counter();
     struct error unread; /* the fallbacks do without names, and `tacho doctor` tells of it */
 
-    if (last_counter != self->last_counter) {
+    if (!self->registry.registry || last_counter != self->last_counter) {
         pdh_provider_forget(self->pdh);
         registry_close(self->registry.registry);
-        self->registry.registry = NULL;
-    }
-    if (self->registry.registry && (now_ms < self->names_ms || names_are_sound(&self->names)))
+        if (!(self->registry.registry = registry_open(err)))
+            return false;
+        self->last_counter = last_counter;
+        self->selection = NULL;
+    } else if (now_ms < self->names_ms || names_are_sound(&self->names)) {
         return true;
-    if (!self->registry.registry && !(self->registry.registry = registry_open(err)))
-        return false;
+    }
     names_load(&self->names, self->registry.registry, &unread);
-    self->last_counter = last_counter;
     self->names_ms = now_ms + NAMES_PAUSE_MS;
-    self->selection = NULL;
+    if (names_are_sound(&self->names))
+        self->selection = NULL;
     return true;
 }
 

@@ -140,17 +140,17 @@ static void set_cells(struct frame *frame, size_t row, const struct nt_process *
 static void add_process(const struct native_read *read, const struct nt_process *process,
                         const struct nt_time_of_day *time)
 {
+    /* Those that came with the kernel have no start of their own. */
+    uint64_t start = process->start_time ? process->start_time : time->boot_time;
     struct perf_row instance = {
         .name = name_of(process, read->name),
-        .clues = {[PERF_CLUE_PID] = process->pid, [PERF_CLUE_START] = process->start_time},
+        .clues = {[PERF_CLUE_PID] = process->pid, [PERF_CLUE_START] = start},
     };
     size_t row = perf_rows_add(read->rows, read->frame, &instance);
 
     set_cells(read->frame, row, process);
-    /* Those that came with the kernel have no start of their own. */
-    frame_set_pair(read->frame, row, ELAPSED,
-                   process->start_time ? process->start_time : time->boot_time, time->now);
-    total_take(read->total, read->frame, row, process->start_time > *read->last_time);
+    frame_set_pair(read->frame, row, ELAPSED, start, time->now);
+    total_take(read->total, read->frame, row, start > *read->last_time);
 }
 
 /* As on Windows it includes Idle, and shows 0 for what cannot be added up. */

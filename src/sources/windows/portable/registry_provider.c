@@ -47,7 +47,6 @@ static struct route *add_listed(struct registry_provider *provider, struct route
 static void note_object(struct registry_provider *provider, const struct provider_call *call,
                         uint32_t index, bool is_listing)
 {
-    uint32_t due = reading_question(call->reading).due;
     struct route *route = NULL;
     uint32_t position;
 
@@ -58,13 +57,11 @@ static void note_object(struct registry_provider *provider, const struct provide
     if (!route)
         return;
 
-    bool is_wanted = map_get(&provider->framed, index, NULL);
-    if (route->answerer == NO_PROVIDER || is_wanted)
-        route->found_index = index;
+    /* Two objects can share a name. Then neither speaks for the route. */
+    bool is_second = route->answerer == PROVIDER_REGISTRY && route->found_index != index;
+    route->found_index = is_second ? 0 : index;
     route->answerer = PROVIDER_REGISTRY;
-    /* The paths that are due name the object but none of its counters: spare its DLL. */
-    if (!is_wanted && route->found_index == index)
-        route->intervals &= ~due;
+    route->has_frame |= map_get(&provider->framed, index, NULL);
 }
 
 static bool read_block(struct registry_provider *provider, const struct provider_call *call,
@@ -126,6 +123,19 @@ static void make_query(struct buffer *query, const struct routes *routes, size_t
     }
 }
 
+/* An object that came and has no frame is named by the paths that are due, but none of its counters
+ * is. Its DLL need not run for their sake again. */
+static void spare_unwanted(const struct provider_call *call)
+{
+    for (size_t i = 0; i < call->routes->count; i++) {
+        struct route *route = &call->routes->all[i];
+
+        if (route->answerer == PROVIDER_REGISTRY && !route->has_frame)
+            route->intervals &= ~reading_question(call->reading).due;
+        route->has_frame = false;
+    }
+}
+
 bool registry_provider_read(void *context, const struct provider_call *call, struct error *err)
 {
     struct registry_provider *provider = context;
@@ -140,5 +150,6 @@ bool registry_provider_read(void *context, const struct provider_call *call, str
         if (query->size > 0 && !read_block(provider, call, buffer_string(query), false, err))
             return false;
     }
+    spare_unwanted(call);
     return true;
 }

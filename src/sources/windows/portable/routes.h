@@ -20,6 +20,7 @@ struct route {
 
     /* During a read. */
     bool is_asked;          /* of the provider that is being read */
+    bool has_frame;         /* from the registry */
     enum provider answerer; /* which gave it, or NO_PROVIDER so far */
 
     /* See fallback.h. */
