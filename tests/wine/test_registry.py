@@ -149,7 +149,8 @@ def test_a_damaged_object_is_named_and_skipped(stage):
     struct.pack_into("<I", block, 104 + 32, 1 << 30)  # NumCounters
     stage.put("234.bin", block)
     stage.replay("Memory", "TCPv4")
-    watch = stage.watch(r"\PhysicalDisk\*", AVAILABLE, ESTABLISHED, rounds=3)
+    watch = stage.watch(r"\PhysicalDisk\*", AVAILABLE, ESTABLISHED, rounds=5)
+    assert "recovered" not in watch.stderr
     assert set(values(watch)) == {AVAILABLE, ESTABLISHED}
     assert sum("PhysicalDisk" in line and "damaged" in line for line in watch.lines("stderr")) == 1
 

@@ -1,6 +1,9 @@
-"""UTF-8 in arguments, file names and output."""
+"""UTF-8 in arguments, file names and output, and captures that cross from Windows to Linux."""
 
-from wine import samples
+import pytest
+
+from stage import EXPECTED, INDEXES
+from wine import samples, values
 
 
 def test_arguments_process_names_and_output_are_utf8(wine, known_load):
@@ -17,3 +20,10 @@ def test_a_file_may_have_any_name(wine, tmp_path):
     listing = wine.run("list", "--set", r"Büro 計\zähler.counters")
     assert listing.lines() == [r"\Memory\Commit Limit"]
     assert "fehlt-ü.yaml" in wine.run("check", "fehlt-ü.yaml", status=1).stderr
+
+
+def test_a_capture_saved_on_windows_is_read_on_linux(stage, tacho):
+    stage.replay(*INDEXES)
+    stage.run("dump", "-n", "2", "--save", "Störung.capture")
+    watch = tacho.run("watch", "--from", "Störung.capture", "--format", "json", *EXPECTED)
+    assert values(watch) == pytest.approx(EXPECTED, rel=1e-13)

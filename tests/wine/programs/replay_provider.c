@@ -26,6 +26,7 @@ __declspec(dllexport) PM_OPEN_PROC replay_open;
 __declspec(dllexport) PM_COLLECT_PROC replay_collect;
 __declspec(dllexport) PM_CLOSE_PROC replay_close;
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): Windows gives the signature */
 DWORD WINAPI replay_open(LPWSTR context)
 {
     (void)context;

@@ -86,7 +86,7 @@ static const struct schema *describe(struct pdh_context *context, struct schema 
             describe_counter(context, query, &draft, name.data, &counters[draft.counter_count]);
     if (draft.counter_count > 0)
         schema = perf_schemas_intern(&context->schemas, &draft, &err);
-    for (size_t i = 0; i < draft.counter_count; i++)
+    for (size_t i = 0; counters && i < draft.counter_count; i++)
         free((void *)counters[i].help);
     free(counters);
     pdh_query_close(context->pdh, query);

@@ -76,6 +76,19 @@ static void settle(struct route *route, uint64_t now_ms)
     route->misses = 0;
 }
 
+static void repeat_damage(const struct route *route, struct reading *reading)
+{
+    const struct problem *problem;
+
+    if (!route->damage || route->intervals == 0)
+        return;
+    for (size_t position = 0; (problem = reading_next_problem(reading, &position));) {
+        if (text_is(text_from(problem->subject), route->damage->subject))
+            return;
+    }
+    reading_problem(reading, &route->damage->cause, "%s", route->damage->subject);
+}
+
 static void report(const struct fallback *fallback, const struct routes *routes,
                    struct reading *reading)
 {
@@ -121,6 +134,7 @@ bool fallback_read(struct fallback *fallback, struct routes *routes, struct read
     for (size_t i = 0; i < routes->count; i++) {
         if (routes->all[i].intervals & due || routes->all[i].answerer != NO_PROVIDER)
             settle(&routes->all[i], now_ms);
+        repeat_damage(&routes->all[i], reading);
     }
     if (fallback->only == PROVIDER_AUTO) {
         report(fallback, routes, reading);

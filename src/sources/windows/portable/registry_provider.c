@@ -2,6 +2,9 @@
 
 #include "base/number.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+
 enum { MAX_QUERY_BYTES = 16383 }; /* the longest name that a registry value can have */
 
 void registry_provider_release(struct registry_provider *provider)
@@ -42,6 +45,12 @@ static struct route *add_listed(struct registry_provider *provider, struct route
     return routes_add_listed(routes, name ? text_from(name) : buffer_text(number), index);
 }
 
+static void forget_damage(struct route *route)
+{
+    free(route->damage);
+    route->damage = NULL;
+}
+
 /* A DLL often gives all its objects when one is asked for. The decoder has read those too, so they
  * count as answered: a lesser provider must not give them again. */
 static void note_object(struct registry_provider *provider, const struct provider_call *call,
@@ -61,7 +70,25 @@ static void note_object(struct registry_provider *provider, const struct provide
     bool is_second = route->answerer == PROVIDER_REGISTRY && route->found_index != index;
     route->found_index = is_second ? 0 : index;
     route->answerer = PROVIDER_REGISTRY;
+    forget_damage(route);
     route->has_frame |= map_get(&provider->framed, index, NULL);
+}
+
+/* The decoder reports it now. Between tries it must be repeated, or it would seem to be over. */
+static void note_damage(struct registry_provider *provider, struct routes *routes, uint32_t index,
+                        const struct error *cause)
+{
+    uint32_t position;
+
+    if (!map_get(&provider->by_index, index, &position))
+        return;
+
+    struct route *route = &routes->all[position];
+    if (!route->damage && !(route->damage = malloc(sizeof *route->damage)))
+        return;
+    snprintf(route->damage->subject, sizeof route->damage->subject, "%s",
+             perf_names_subject(provider->names, index).string);
+    error_format(&route->damage->cause, "damaged: %s", cause->message);
 }
 
 static bool read_block(struct registry_provider *provider, const struct provider_call *call,
@@ -70,7 +97,7 @@ static bool read_block(struct registry_provider *provider, const struct provider
     struct bytes bytes;
     struct perf_block block;
     struct perf_object object;
-    struct error damage; /* the decoder reports it */
+    struct error damage;
     enum perf_step step;
 
     if (!registry_query(provider->registry, query, &bytes, err) ||
@@ -82,6 +109,8 @@ static bool read_block(struct registry_provider *provider, const struct provider
     while ((step = perf_block_next(&block, &object, &damage)) != PERF_STEP_END) {
         if (step == PERF_STEP_OBJECT)
             note_object(provider, call, object.name_index, is_listing);
+        else
+            note_damage(provider, call->routes, object.name_index, &damage);
     }
     return true;
 }
@@ -142,6 +171,10 @@ bool registry_provider_read(void *context, const struct provider_call *call, str
     struct buffer *query = &provider->query;
 
     query->limit = MAX_QUERY_BYTES;
+    for (size_t i = 0; i < call->routes->count; i++) {
+        if (call->routes->all[i].is_asked)
+            forget_damage(&call->routes->all[i]);
+    }
     /* "Costly" can take minutes, so its objects are read only when a path names them. */
     if (call->wants_listing && !read_block(provider, call, "Global", true, err))
         return false;

@@ -18,6 +18,7 @@ void routes_release(struct routes *routes)
     for (size_t i = 0; i < routes->count; i++) {
         free(routes->all[i].name);
         free(routes->all[i].indexes);
+        free(routes->all[i].damage);
     }
     free(routes->all);
     map_release(&routes->by_name);

@@ -14,9 +14,10 @@ struct route {
     uint32_t *indexes; /* those of that name in the table; a counter's may be among them */
     size_t index_count;
     size_t index_capacity;
-    uint32_t found_index; /* the one that turned out to be the object's, or 0 */
-    uint32_t intervals;   /* at which it is wanted; none once no path names it */
-    bool is_named;        /* by more than a bare `*` */
+    uint32_t found_index;   /* the one that turned out to be the object's, or 0 */
+    uint32_t intervals;     /* at which it is wanted; none once no path names it */
+    bool is_named;          /* by more than a bare `*` */
+    struct problem *damage; /* while the registry's last answer for it was damaged; else NULL */
 
     /* During a read. */
     bool is_asked;          /* of the provider that is being read */

@@ -80,6 +80,15 @@ static const char *read_due(struct rig *rig, uint32_t due)
     return buffer_string(&rig->registry.queries);
 }
 
+static size_t count_problems(const struct rig *rig)
+{
+    size_t count = 0;
+
+    while (reading_next_problem(rig->reading, &count))
+        continue;
+    return count;
+}
+
 TEST(just_the_objects_that_are_due_are_asked_for)
 {
     struct rig rig;
@@ -161,6 +170,26 @@ TEST(a_query_that_would_be_too_long_is_split)
     close_rig(&rig);
 }
 
+TEST(damage_is_one_problem_between_tries_too_until_the_object_comes_whole)
+{
+    enum { COUNTER_COUNT_AT = 32 };
+    struct rig rig;
+
+    open_rig(&rig, SOUND_NAMES, "\\Memory\\*|\\System\\*",
+             FAKE_OBJECTS(PLAIN_OBJECT(4), PLAIN_OBJECT(2)));
+    size_t at = bytes_load_u32(fake_bytes(&rig.registry.block).data + 24, false) + COUNTER_COUNT_AT;
+    fake_poke(&rig.registry.block, at, 1 << 30);
+    assert_string_equal(read_due(&rig, 1), "4 2;");
+    assert_int_equal(count_problems(&rig), 1);
+    assert_string_equal(read_due(&rig, 0), "");
+    assert_int_equal(count_problems(&rig), 1);
+
+    fake_poke(&rig.registry.block, at, 1);
+    read_due(&rig, 1);
+    assert_int_equal(count_problems(&rig), 0);
+    close_rig(&rig);
+}
+
 TEST(what_is_no_block_is_an_error)
 {
     struct rig rig;
@@ -182,6 +211,7 @@ int main(void)
         cmocka_unit_test(an_object_with_no_instance_just_now_counts_as_there),
         cmocka_unit_test(a_listing_finds_what_is_asked_for_from_then_on),
         cmocka_unit_test(a_query_that_would_be_too_long_is_split),
+        cmocka_unit_test(damage_is_one_problem_between_tries_too_until_the_object_comes_whole),
         cmocka_unit_test(what_is_no_block_is_an_error),
     };
 
