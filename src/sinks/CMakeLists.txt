@@ -17,8 +17,11 @@ add_library(tacho_sinks STATIC
     delivery/secrets.c
     delivery/tcp.c
     delivery/udp.c
+    http/feed.c
     http/http_options.c
     http/http_sink.c
+    http/otlp.c
+    http/remote_write.c
     lines/dogstatsd.c
     lines/dotted.c
     lines/graphite.c
@@ -34,6 +37,6 @@ add_library(tacho_sinks STATIC
     metrics/windows_exporter.c
     metrics/words.c
 )
-target_link_libraries(tacho_sinks PUBLIC tacho_config)
-set_property(SOURCE delivery/poster.c
+target_link_libraries(tacho_sinks PUBLIC tacho_config tacho_formats)
+set_property(SOURCE delivery/poster.c http/otlp.c
              PROPERTY COMPILE_DEFINITIONS "TACHO_VERSION=\"${PROJECT_VERSION}\"")

@@ -1,6 +1,9 @@
 #include "sinks/sink.h"
 
 #include "base/nearest.h"
+#include "sinks/http/feed.h"
+#include "sinks/http/otlp.h"
+#include "sinks/http/remote_write.h"
 #include "sinks/lines/line_sink.h"
 #include "sinks/lines/protocol.h"
 #include "sinks/scheme.h"
@@ -13,6 +16,10 @@ static const struct scheme schemes[] = {
     {"dogstatsd", line_sink_read, &dogstatsd_protocol},
     {"graphite", line_sink_read, &graphite_protocol},
     {"graphite+udp", line_sink_read, &graphite_udp_protocol},
+    {"remote-write+http", feed_read, &remote_write_protocol},
+    {"remote-write+https", feed_read, &remote_write_protocol},
+    {"otlp+http", feed_read, &otlp_protocol},
+    {"otlp+https", feed_read, &otlp_protocol},
 };
 
 static const struct scheme *find_scheme(struct settings *settings, struct origin origin,

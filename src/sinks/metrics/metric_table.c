@@ -21,11 +21,12 @@ enum {
 struct entry {
     struct metric shown;
     const struct recipe *recipe;
-    uint64_t key;     /* of its host, family and labels */
-    uint64_t serial;  /* of its holder */
-    uint64_t held_in; /* the last update in which its holder had a value */
-    int64_t read_ns;  /* when it last got a value */
-    uint32_t slot;    /* its holder's */
+    uint64_t key;      /* of its host, family and labels */
+    uint64_t serial;   /* of its holder */
+    uint64_t identity; /* of its holder's instance */
+    uint64_t held_in;  /* the last update in which its holder had a value */
+    int64_t read_ns;   /* when it last got a value */
+    uint32_t slot;     /* its holder's */
     uint32_t interval;
     bool is_in_doubt; /* it read 0 last time, and that was not believed */
     char encoded[];
@@ -217,7 +218,15 @@ static bool may_take(struct metric_table *self, const struct entry *entry,
 static void hand_over(struct metric_table *self, struct entry *entry, const struct series *series,
                       const struct recipe *recipe)
 {
+    uint64_t identity = series->instance ? series->instance->identity : 0;
+
+    /* Another instance's total does not carry on from this one's, and its age is not known. */
+    if (identity != entry->identity && entry->shown.family->kind == METRIC_COUNTER) {
+        entry->shown.value = 0;
+        entry->shown.start_ns = self->time_ns;
+    }
     let_go(self, entry);
+    entry->identity = identity;
     entry->recipe = recipe;
     entry->serial = series->serial;
     entry->slot = series->slot;

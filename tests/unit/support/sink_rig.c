@@ -112,10 +112,9 @@ void *sink_rig_open_url(struct sink_rig *rig, const char *url, const struct sink
     return sink;
 }
 
-const char *sink_rig_lines(const char *url, const struct sample *samples, size_t count)
+const char *sink_rig_rounds(const char *url, const struct round *rounds, size_t count)
 {
     static char lines[1 << 16];
-    const struct round round = {1704067200 * NS_PER_SECOND + 1, samples, count};
     const struct sink_class *sink_class;
     struct sink_rig rig;
     struct error err;
@@ -126,7 +125,8 @@ const char *sink_rig_lines(const char *url, const struct sample *samples, size_t
     assert_non_null(rig.context.echo);
 
     void *sink = sink_rig_open_url(&rig, url, &sink_class);
-    assert_true(sink_class->send(sink, &round, &err));
+    for (size_t i = 0; i < count; i++)
+        assert_true(sink_class->send(sink, &rounds[i], &err));
     assert_false(uv_loop_alive(&rig.loop));
     sink_class->close(sink);
     assert_int_equal(fseek(rig.context.echo, 0, SEEK_SET), 0);
@@ -134,6 +134,11 @@ const char *sink_rig_lines(const char *url, const struct sample *samples, size_t
     fclose(rig.context.echo);
     sink_rig_close(&rig);
     return lines;
+}
+
+const char *sink_rig_lines(const char *url, const struct sample *samples, size_t count)
+{
+    return sink_rig_rounds(url, &(struct round){SINK_RIG_TIME_NS + 1, samples, count}, 1);
 }
 
 const char *sink_rig_line(const char *url, const struct series *series, double value)

@@ -3,7 +3,8 @@
 #include "sinks/sink.h"
 #include "support/unit.h"
 
-#define SINK_RIG_TIME "1704067200" /* of every round */
+#define SINK_RIG_TIME "1704067200" /* 2024-01-01T00:00:00Z, of a lone round */
+#define SINK_RIG_TIME_NS INT64_C(1704067200000000000)
 
 struct sink_rig {
     uv_loop_t loop;
@@ -36,7 +37,9 @@ struct made_series {
 /* Of the type COUNTER_VALUE, with the slot `number` and the serial number + 1. */
 struct series *made_series_init(struct made_series *made, const char *path, uint32_t number);
 
-/* What a dry run to the URL prints for one round. Valid until the next call. */
+/* What a dry run to the URL prints. Valid until the next call. */
+const char *sink_rig_rounds(const char *url, const struct round *rounds, size_t count);
+/* The same for one round. */
 const char *sink_rig_lines(const char *url, const struct sample *samples, size_t count);
 /* The same for one value. */
 const char *sink_rig_line(const char *url, const struct series *series, double value);
