@@ -58,6 +58,7 @@ apt_install() (
         case $package in
         graphite-carbon) service=carbon-cache ;;
         collectd-core) service=collectd ;;
+        prometheus | victoria-metrics) service=$package ;;
         *) continue ;;
         esac
         as_root update-rc.d "$service" disable &>/dev/null || true

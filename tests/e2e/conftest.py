@@ -4,6 +4,7 @@ The program under test is $TACHO_PROGRAM, or else build/dev/tacho.
 """
 
 import os
+import shutil
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from support.namespace import Namespace
 from support.network import TcpCollector, UdpCollector
 from support.process import Process
 from support.statsd import Statsd
+from support.stores import Prometheus, VictoriaMetrics
 from support.tacho import Tacho, is_sanitized
 
 PROGRAM = Path(os.environ.get("TACHO_PROGRAM", ROOT / "build/dev/tacho")).resolve()
@@ -76,6 +78,30 @@ def carbon(tmp_path):
     with Carbon(tmp_path) as server:
         server.wait_until_ready()
         yield server
+
+
+@pytest.fixture
+def proc(tmp_path):
+    """A recorded /proc, for --proc-root, that the test may change."""
+    return shutil.copytree(ROOT / "tests/fixtures/linux-vm/proc", tmp_path / "proc")
+
+
+def _store(kind, tmp_path_factory):
+    with kind(tmp_path_factory.mktemp("store")) as server:
+        server.wait_until_ready()
+        yield server
+
+
+@pytest.fixture(scope="module")
+def prometheus(tmp_path_factory):
+    """A module's tests share it, so each gives its agent a host of its own."""
+    yield from _store(Prometheus, tmp_path_factory)
+
+
+@pytest.fixture(scope="module")
+def victoria(tmp_path_factory):
+    """Likewise."""
+    yield from _store(VictoriaMetrics, tmp_path_factory)
 
 
 @pytest.fixture(scope="session")

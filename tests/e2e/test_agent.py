@@ -2,21 +2,14 @@
 
 import os
 import re
-import shutil
 import signal
 import subprocess
 
 import pytest
 
-from support import ROOT
 from support.waiting import wait_for
 
 PROMISED_EXIT_S = 2
-
-
-@pytest.fixture
-def proc(tmp_path):
-    return shutil.copytree(ROOT / "tests/fixtures/linux-vm/proc", tmp_path / "proc")
 
 
 def dry_run(tacho, proc, *paths):
