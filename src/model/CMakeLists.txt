@@ -5,8 +5,10 @@ add_library(tacho_model STATIC
     match.c
     path.c
     reading.c
+    row.c
     schema.c
     selection.c
+    table.c
     total.c
     tracker.c
 )

@@ -1,15 +1,17 @@
 #include "model/match.h"
 
 #include "base/array.h"
+#include "base/hash.h"
+#include "base/map.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* A rule that names some of the object's instances, and one counter that it names. */
 struct term {
     const struct rule *rule;
     size_t counter;
     uint32_t interval; /* 0 excludes */
+    uint32_t next;     /* in its chain; positions count from 1, and 0 ends it */
 };
 
 struct counter_match {
@@ -21,12 +23,15 @@ struct counter_match {
 struct match {
     size_t counter_count;
     struct counter_match *counters;
-    struct term *terms; /* those that exclude come last */
+    struct term *terms;
     size_t term_count;
     size_t term_capacity;
+    struct map by_instance; /* the chain of terms for each name that is spelt out */
+    uint32_t patterns;      /* the chain of the others */
     uint32_t object_intervals;
     uint32_t *result;
     bool *named;
+    bool *excluded;
 };
 
 static bool names(struct text pattern, const char *name, struct alias alias)
@@ -65,19 +70,29 @@ static bool add_term(struct match *match, struct term term)
     if (!ARRAY_RESERVE(match->terms, match->term_capacity, match->term_count + 1))
         return false;
     counter->for_some |= term.interval;
+
+    uint64_t key = hash_text_lower(term.rule->path.instance);
+    uint32_t position = (uint32_t)match->term_count + 1;
+    if (path_names_one_instance(term.rule->path)) {
+        map_get(&match->by_instance, key, &term.next);
+        if (!map_put(&match->by_instance, key, position))
+            return false;
+    } else {
+        term.next = match->patterns;
+        match->patterns = position;
+    }
     match->terms[match->term_count++] = term;
     return true;
 }
 
 static bool add_rules(struct match *match, const struct selection *selection, const char *host,
-                      const struct schema *schema, bool exclusions)
+                      const struct schema *schema)
 {
     for (size_t i = 0; i < selection->rule_count; i++) {
         const struct rule *rule = &selection->rules[i];
         uint32_t interval = selection_interval_of(selection, rule);
 
-        if ((interval == 0) != exclusions || !path_selects_host(rule->path, host) ||
-            !match_names_object(rule->path, schema) ||
+        if (!path_selects_host(rule->path, host) || !match_names_object(rule->path, schema) ||
             (!schema->has_instances && !path_selects_all_instances(rule->path)))
             continue;
         for (size_t counter = 0; counter < schema->counter_count; counter++) {
@@ -100,9 +115,9 @@ struct match *match_new(const struct selection *selection, const char *host,
     match->counters = calloc(schema->counter_count + 1, sizeof *match->counters);
     match->result = calloc(schema->counter_count + 1, sizeof *match->result);
     match->named = calloc(schema->counter_count + 1, sizeof *match->named);
-    if (!match->counters || !match->result || !match->named ||
-        !add_rules(match, selection, host, schema, false) ||
-        !add_rules(match, selection, host, schema, true)) {
+    match->excluded = calloc(schema->counter_count + 1, sizeof *match->excluded);
+    if (!match->counters || !match->result || !match->named || !match->excluded ||
+        !add_rules(match, selection, host, schema)) {
         match_free(match);
         return NULL;
     }
@@ -119,6 +134,8 @@ void match_free(struct match *match)
     free(match->terms);
     free(match->result);
     free(match->named);
+    free(match->excluded);
+    map_release(&match->by_instance);
     free(match);
 }
 
@@ -134,31 +151,42 @@ uint32_t match_counter(const struct match *match, size_t counter)
     return found->is_excluded ? 0 : shortest(found->for_all) | found->for_some;
 }
 
-const uint32_t *match_instance(struct match *match, struct text name)
+static void apply_chain(struct match *match, uint32_t position, struct text name)
 {
     const struct rule *rule = NULL;
     bool is_selected = false;
     bool is_named = false;
 
-    memset(match->named, 0, match->counter_count * sizeof *match->named);
-    for (size_t i = 0; i < match->counter_count; i++)
-        match->result[i] =
-            match->counters[i].is_excluded ? 0 : shortest(match->counters[i].for_all);
-
-    for (size_t i = 0; i < match->term_count; i++) {
-        const struct term *term = &match->terms[i];
-        uint32_t *result = &match->result[term->counter];
-
+    for (const struct term *term; position > 0; position = term->next) {
+        term = &match->terms[position - 1];
         if (term->rule != rule) {
             rule = term->rule;
             is_selected = path_selects_instance(rule->path, name);
-            is_named =
-                is_selected && text_find(rule->path.instance, '*') == rule->path.instance.size;
+            is_named = text_find(rule->path.instance, '*') == rule->path.instance.size;
         }
-        match->named[term->counter] |= is_named;
-        if (is_selected && !match->counters[term->counter].is_excluded)
-            *result = term->interval ? shortest(*result | term->interval) : 0;
+        if (is_selected) {
+            match->result[term->counter] |= term->interval;
+            match->excluded[term->counter] |= term->interval == 0;
+            match->named[term->counter] |= is_named;
+        }
     }
+}
+
+const uint32_t *match_instance(struct match *match, struct text name)
+{
+    uint32_t position;
+
+    for (size_t i = 0; i < match->counter_count; i++) {
+        match->result[i] = match->counters[i].for_all;
+        match->excluded[i] = match->counters[i].is_excluded;
+        match->named[i] = false;
+    }
+    apply_chain(match, match->patterns, name);
+    if (match->by_instance.count > 0 &&
+        map_get(&match->by_instance, hash_text_lower(name), &position))
+        apply_chain(match, position, name);
+    for (size_t i = 0; i < match->counter_count; i++)
+        match->result[i] = match->excluded[i] ? 0 : shortest(match->result[i]);
     return match->result;
 }
 

@@ -31,6 +31,8 @@ static const char *split(struct text rest, struct path *path)
         return "two backslashes start a host, and then an object or a counter is missing";
     if (path->counter.size == 0)
         return "the counter is missing (\\* selects all)";
+    if (path->object.size == 0 && path->host.size > 0 && middle.size == 0)
+        return "its backslashes are doubled; write each one once";
     if (path->object.size == 0)
         return "the object is missing";
     if (text_find(path->object, '\\') < path->object.size)
@@ -88,6 +90,12 @@ bool path_selects_all_instances(struct path path)
     /* The last is how PDH spells any parent, name and number. */
     return path.instance.size == 0 || text_is(path.instance, "*") ||
            text_is(path.instance, "*/*#*");
+}
+
+bool path_names_one_instance(struct path path)
+{
+    return text_find(path.instance, '*') == path.instance.size && path.instance.size > 0 &&
+           !text_strip_suffix(&path.instance, "#0");
 }
 
 bool path_selects_instance(struct path path, struct text name)

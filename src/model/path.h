@@ -22,5 +22,7 @@ void path_add(struct buffer *buffer, struct path path, char stand_in);
 
 bool path_selects_host(struct path path, const char *host);
 bool path_selects_all_instances(struct path path);
+/* Whether it selects just the instance whose name it spells out, so that a hash can find that. */
+bool path_names_one_instance(struct path path);
 /* `(w3wp)` and `(w3wp#0)` select only the first of that name, and `(w3wp#*)` all of them. */
 bool path_selects_instance(struct path path, struct text name);

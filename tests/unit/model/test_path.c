@@ -56,6 +56,7 @@ TEST(a_malformed_path_is_told_what_is_wrong)
         {"\\Memory\\", "counter is missing"},
         {"\\\\Memory\\Pages/sec", "two backslashes start a host"},
         {"\\\\host", "object is missing"},
+        {"\\\\Memory\\\\Pages/sec", "backslashes are doubled"},
         {"\\\\\\Memory\\x", "host after"},
         {"\\(a)\\x", "object is missing"},
         {"\\A\\B\\C", "too many backslashes"},

@@ -208,6 +208,40 @@ TEST(an_object_that_is_gone_ends_its_series)
     assert_text(READ(FAST, {"a", 1, 900}), "a.Work=?");
 }
 
+static void count_instance(void *context, const struct instance *instance)
+{
+    *(size_t *)context += instance != NULL;
+}
+
+TEST(instances_that_come_and_go_between_their_rounds_are_not_kept)
+{
+    struct rig *rig = *state;
+    size_t count = 0;
+
+    SELECT({"\\Process(a)\\Size", 100}, {"\\Process(*)\\*", 3600000});
+    for (uint64_t identity = 2; identity < 100; identity++)
+        READ(FAST, {"a", 1, 1}, {"brief", identity, 1});
+    tracker_visit_instances(rig->tracker, &process, count_instance, &count);
+    assert_int_equal(count, 2);
+}
+
+TEST(a_name_that_is_spelt_out_is_found_as_instances_change)
+{
+    struct rig *rig = *state;
+
+    SELECT({"\\Process(B)\\Size", 1000}, {"\\Process(a#0)\\Work", 1000},
+           {"\\Process(b)\\Work", 1000});
+    struct path path = rig->selection->rules[0].path;
+    assert_text(READ(FAST, {"a", 1, 1}), "a.Work=?");
+    assert_int_equal(tracker_visit(rig->tracker, path, NULL, NULL), 0);
+    assert_text(READ(FAST, {"a", 1, 1}, {"b", 2, 2}), "a.Work=0 b.Size=2 b.Work=?");
+    assert_int_equal(tracker_visit(rig->tracker, path, NULL, NULL), 1);
+    READ(FAST, {"b", 2, 2});
+    assert_int_equal(tracker_visit(rig->tracker, path, NULL, NULL), 1);
+    READ(FAST, {"c", 2, 2});
+    assert_int_equal(tracker_visit(rig->tracker, path, NULL, NULL), 0);
+}
+
 TEST(a_second_instance_with_one_identity_is_dropped_and_counted)
 {
     struct rig *rig = *state;
@@ -233,6 +267,10 @@ int main(void)
         cmocka_unit_test_setup_teardown(a_serial_changes_with_the_name_and_a_slot_is_used_again,
                                         set_up, tear_down),
         cmocka_unit_test_setup_teardown(an_object_that_is_gone_ends_its_series, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(
+            instances_that_come_and_go_between_their_rounds_are_not_kept, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_name_that_is_spelt_out_is_found_as_instances_change,
+                                        set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_second_instance_with_one_identity_is_dropped_and_counted,
                                         set_up, tear_down),
     };
