@@ -244,7 +244,12 @@ static bool start(struct agent *self, struct plan *plan, struct error *err)
         .echo = task->has_echo || task->is_dry_run ? stdout : NULL,
         .is_dry_run = task->is_dry_run,
     };
-    return signals_listen(&self->loop, listener, err) && adopt(self, plan, err);
+    if (!signals_listen(&self->loop, listener, err) || !adopt(self, plan, err))
+        return false;
+    /* The plan's warnings were said before there was a file to keep them. */
+    if (self->logbook->file)
+        plan_report(plan, self->log);
+    return true;
 }
 
 enum outcome agent_run(struct plan *plan, const struct task *task, struct logbook *logbook)

@@ -28,8 +28,9 @@ enum { UP, READ_TIME, LATE_READS, SOURCE_ERRORS };
 static const struct counter_def source_counters[] = {
     [UP] = {"Up", COUNTER_VALUE, "1, or 0 while the source fails or does not answer."},
     [READ_TIME] = {"Read Time", COUNTER_AVERAGE_TIME, "Time that one read takes."},
-    [LATE_READS] = {"Late Reads", COUNTER_VALUE,
-                    "Times that the source was due and still busy, since the start."},
+    [LATE_READS] =
+        {"Late Reads", COUNTER_VALUE,
+         "Times that a round went without the source because it was busy, since the start."},
     [SOURCE_ERRORS] = {"Errors", COUNTER_VALUE,
                        "Reads, and parts of reads, that failed since the start."},
 };

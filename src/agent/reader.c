@@ -83,7 +83,7 @@ static void on_read(void *context)
     reader->is_awaited = false;
     reader->health.reads++;
     reader->health.read_ns += reader->read_ns;
-    reader->setup.on_answer(reader->setup.context);
+    reader->setup.on_answer(reader->setup.context, reader->health.reads == 1);
 }
 
 struct reader *reader_open(const struct reader_setup *setup, struct selection *selection)
@@ -137,8 +137,6 @@ void reader_select(struct reader *reader, struct selection *selection)
     reader->wanted = wanted_intervals(reader);
     reader->health.is_used = reader->wanted != 0;
     reader->owed = 0;
-    if (reader->state == ANSWERED)
-        reader->state = IDLE;
 }
 
 /* The first failure is tried again on the next round; then the pause doubles. */
@@ -152,6 +150,11 @@ static void fail(struct reader *reader)
     reader->health.is_up = false;
     reader->health.errors++;
     fault_raise(&reader->fault, reader->setup.log, reader->subject, reader->err.message);
+}
+
+void reader_note_deadline(struct reader *reader)
+{
+    reader->health.late_reads += reader->is_awaited;
 }
 
 void reader_note_silence(struct reader *reader)

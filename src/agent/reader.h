@@ -12,7 +12,7 @@ struct reader_setup {
     const char *host;
     struct workers *workers;
     struct log *log;
-    void (*on_answer)(void *context);
+    void (*on_answer)(void *context, bool is_first); /* take it before the next reader_ask */
     void *context;
 };
 
@@ -22,7 +22,7 @@ struct reader_health {
     bool is_up;
     uint64_t reads;
     uint64_t read_ns;
-    uint64_t late_reads; /* times that it was due and still busy */
+    uint64_t late_reads; /* times that a round went without it */
     uint64_t errors;
 };
 
@@ -36,12 +36,14 @@ void reader_close(struct reader *reader);
 void reader_select(struct reader *reader, struct selection *selection);
 
 /* Starts a read, unless nothing due wants the source, it is backing off, or it still has an
- * earlier question or a late answer. */
+ * earlier question. */
 void reader_ask(struct reader *reader, uint32_t due, int64_t time_ns);
 /* Whether the last reader_ask started a read that has not returned. */
 bool reader_is_awaited(const struct reader *reader);
 /* Whether it is busy with its very first read. */
 bool reader_is_starting(const struct reader *reader);
+/* Counts a read that the round gives up waiting for. */
+void reader_note_deadline(struct reader *reader);
 /* Logs, once, that a read has been under way for long. reader_ask does so when it is due again. */
 void reader_note_silence(struct reader *reader);
 /* The answer, once, valid until the next reader_ask. NULL if there is none to use. */

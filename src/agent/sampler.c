@@ -85,17 +85,22 @@ static const struct survey *take_survey(struct sampler *self)
     return survey;
 }
 
-static void cook_round(struct sampler *self)
+static void cook_answers(struct sampler *self)
 {
-    tracker_begin(self->tracker, self->time_ns);
-    /* Outputs must also forget the series of intervals that there are no more. */
-    tracker_set_due(self->tracker, self->is_new_selection ? ALL_INTERVALS : self->due);
     for (size_t i = 0; self->readers[i]; i++) {
         const struct reading *reading = reader_take(self->readers[i]);
 
         if (reading)
             tracker_feed(self->tracker, reading);
     }
+}
+
+static void cook_round(struct sampler *self)
+{
+    tracker_begin(self->tracker, self->time_ns);
+    /* Outputs must also forget the series of intervals that there are no more. */
+    tracker_set_due(self->tracker, self->is_new_selection ? ALL_INTERVALS : self->due);
+    cook_answers(self);
 
     struct tracker_counts counts = tracker_counts(self->tracker);
     if (counts.dropped > self->health.values_lost)
@@ -133,8 +138,12 @@ static void end_round(struct sampler *self)
     bool is_priming = !self->is_primed;
 
     self->health.late_rounds += !is_priming && count_readers(self, reader_is_awaited) > 0;
-    for (size_t i = 0; is_priming && self->readers[i]; i++)
-        reader_note_silence(self->readers[i]);
+    for (size_t i = 0; self->readers[i]; i++) {
+        if (is_priming)
+            reader_note_silence(self->readers[i]);
+        else
+            reader_note_deadline(self->readers[i]);
+    }
     cook_round(self);
     self->is_in_round = false;
     self->is_primed = true;
@@ -167,11 +176,30 @@ static void on_deadline(uv_timer_t *timer)
         end_round(self);
 }
 
-static void on_answer(void *context)
+/* An answer between rounds goes out at once, on its own: by the next one it would be stale. It
+ * stands for no interval, since it says nothing of the other sources' series. */
+static void pass_on_late_answer(struct sampler *self, bool is_first)
+{
+    tracker_begin(self->tracker, clock_utc_ns());
+    tracker_set_due(self->tracker, 0);
+    cook_answers(self);
+
+    const struct sampling sampling = {tracker_round(self->tracker),
+                                      is_first && self->health.rounds == 0, false,
+                                      take_survey(self)};
+    if (sampling.round.sample_count > 0)
+        self->setup.on_sampling(self->setup.context, &sampling);
+}
+
+static void on_answer(void *context, bool is_first)
 {
     struct sampler *self = context;
 
-    if (!self->is_closed && self->is_in_round && count_readers(self, reader_is_awaited) == 0)
+    if (self->is_closed)
+        return;
+    if (!self->is_in_round)
+        pass_on_late_answer(self, is_first);
+    else if (count_readers(self, reader_is_awaited) == 0)
         end_round(self);
 }
 

@@ -1,7 +1,8 @@
 /* Makes rounds of this machine: asks the sources when paths are due, waits for them up to a
  * deadline, and cooks what they gave. Loop thread only.
  *
- * A source that misses the deadline costs only its own values; its answer joins a later round. */
+ * A source that misses the deadline costs only its own values; its answer joins the round that is
+ * under way when it comes, or else makes a small one of its own. */
 #pragma once
 #include "agent/outputs.h"
 #include "agent/survey.h"

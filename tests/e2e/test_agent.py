@@ -81,6 +81,20 @@ def test_a_source_that_hangs_costs_only_its_own_values(tacho, proc):
     assert agent.stderr.count("no answer for") == 1
 
 
+def test_a_late_answer_goes_out_at_once_and_costs_no_later_read(tacho, proc):
+    snmp = (proc / "net/snmp").read_text()
+    (proc / "net/snmp").unlink()
+    os.mkfifo(proc / "net/snmp")
+    agent = tacho.start("run", "--dry-run", "--proc-root", proc, "-i", "4s", "-c",
+                        r"\TCPv4\Connections Established", "-c", r"\Tacho Source(*)\Late Reads")
+    (proc / "net/snmp").write_text(snmp)
+    for count in 1, 2:
+        agent.wait_for_line(rf"late_reads:{count}\|")
+        (proc / "net/snmp").write_text(snmp)
+        agent.wait_for_line("connections_established", count=count)
+    assert ["late_reads" in line for line in agent.lines()[:4]] == [True, False, True, False]
+
+
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
 def test_it_stops_while_a_source_is_stuck(tacho, proc, number):
     (proc / "net/snmp").unlink()
@@ -189,6 +203,13 @@ def test_the_log_file_lies_beside_the_config_and_rotates(tacho, tmp_path, udp_co
     assert all(0 < log.stat().st_size <= 4096 for log in logs)
     assert re.search(r"^\d{4}-\S+Z warning: .*Here 299\\x matches nothing\n\Z",
                      logs[0].read_text(), re.MULTILINE)
+
+
+def test_a_warning_about_the_config_reaches_the_log_file(tacho, tmp_path, udp_collector):
+    (tmp_path / "empty.counters").write_text("")
+    tacho.run("run", "--set", "empty.counters", "-c", r"\Tacho\Rounds", "-n", 1, "-i", "100ms",
+              "--to", f"statsd://{udp_collector().address}", "--log-file", "a.log")
+    assert "names no counters" in (tmp_path / "a.log").read_text()
 
 
 def test_the_log_level_decides_what_is_said(tacho):
