@@ -4,6 +4,7 @@
 #include "config/config_file.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { FLAG_INTERVAL_MS = 1000, CONFIG_INTERVAL_MS = 5000, MAX_HOST_BYTES = 255 };
 
@@ -48,6 +49,9 @@ static bool read_selection(struct plan *plan, const struct plan_request *request
     plan->host = top->host ? top->host : machine;
     if (!machine || !first_label)
         return false;
+    if (top->host && strchr(top->host, '\\'))
+        settings_mistake(settings, setting_find(settings_root(settings), "host")->origin,
+                         "host: expected a name without a backslash, which would end it in a path");
 
     const char *const local_names[] = {plan->host, machine, first_label, NULL};
     plan->selection =

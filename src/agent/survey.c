@@ -121,15 +121,35 @@ static bool find_hint(const struct survey *survey, struct path typed, struct pat
            !text_equal(hint->instance, typed.instance);
 }
 
-void survey_add_miss(const struct survey *survey, struct path path, struct buffer *message)
+void survey_add_hint(const struct survey *survey, struct path path, struct buffer *message)
 {
     struct path hint;
 
+    if (!find_hint(survey, path, &hint))
+        return;
+    buffer_add_string(message, "; did you mean ");
+    path_add(message, hint, '*');
+    buffer_add_byte(message, '?');
+}
+
+static bool may_be_excluded(const struct survey *survey, struct path path)
+{
+    const struct schema *schema = find_object(survey, path);
+
+    for (size_t i = 0; schema && i < survey->selection->rule_count; i++) {
+        const struct rule *rule = &survey->selection->rules[i];
+
+        if (rule->interval_ms == 0 && match_names_object(rule->path, schema))
+            return match_names_object(path, schema) && has_counter(schema, path);
+    }
+    return false;
+}
+
+void survey_add_miss(const struct survey *survey, struct path path, struct buffer *message)
+{
     path_add(message, path, '*');
     buffer_add_string(message, " matches nothing");
-    if (find_hint(survey, path, &hint)) {
-        buffer_add_string(message, "; did you mean ");
-        path_add(message, hint, '*');
-        buffer_add_byte(message, '?');
-    }
+    if (may_be_excluded(survey, path))
+        buffer_add_string(message, " that is not excluded");
+    survey_add_hint(survey, path, message);
 }

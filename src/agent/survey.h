@@ -17,5 +17,7 @@ void survey_add_schema(struct survey *survey, const struct schema *schema);
 void survey_add_reading(struct survey *survey, const struct reading *reading);
 void survey_release(struct survey *survey);
 
+/* Adds "; did you mean …?" with the nearest real path, if the path is not that itself. */
+void survey_add_hint(const struct survey *survey, struct path path, struct buffer *message);
 /* Adds "\Path matches nothing", and the nearest real path if there is one. */
 void survey_add_miss(const struct survey *survey, struct path path, struct buffer *message);

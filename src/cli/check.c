@@ -1,5 +1,8 @@
 #include "base/quantity.h"
 #include "cli/pipeline.h"
+#include "os/file.h"
+
+#include <stdlib.h>
 
 enum { MAX_LINE_BYTES = 64 << 10, MAX_SHOWN = 20 };
 
@@ -54,11 +57,13 @@ static void print_rule(struct report *report, const struct survey *survey, const
         return;
     }
     path_add(&report->line, rule->path, '*');
-    if (rule->interval_ms == 0)
+    if (rule->interval_ms == 0) {
         buffer_add_string(&report->line, " is excluded");
-    else
+        survey_add_hint(survey, rule->path, &report->line);
+    } else {
         buffer_add_format(&report->line, " matches %zu series, every %s", count,
                           quantity_duration(rule->interval_ms).string);
+    }
     print_line(report);
     report->series_count = 0;
     tracker_visit(survey->tracker, rule->path, print_series, report);
@@ -82,6 +87,18 @@ static void print_report(void *context, const struct survey *survey, const struc
     print_line(report);
 }
 
+/* Only a warning, since the config may be meant for another machine, or for a service yet to be
+ * installed. */
+static void check_log_folder(const char *log_file, struct log *log)
+{
+    char *folder = log_file ? text_duplicate(file_folder(log_file)) : NULL;
+
+    if (folder && folder[0] != '\0' && !file_is_folder(folder))
+        log_say(log, LOG_LEVEL_WARNING, "log.file: there is no folder %s, so `run` would not start",
+                folder);
+    free(folder);
+}
+
 static enum outcome check(const struct arguments *arguments, struct logbook *logbook)
 {
     const struct plan_request request = pipeline_request(arguments);
@@ -96,6 +113,8 @@ static enum outcome check(const struct arguments *arguments, struct logbook *log
         plan_free(plan);
         return outcome;
     }
+
+    check_log_folder(plan->log.file, &logbook->log);
 
     struct report report = {plan, {.limit = MAX_LINE_BYTES}};
     enum outcome looked = pipeline_run(

@@ -2,6 +2,8 @@
 
 #include "agent/agent.h"
 #include "agent/playback.h"
+#include "config/sets.h"
+#include "os/file.h"
 
 struct plan_request pipeline_request(const struct arguments *arguments)
 {
@@ -16,6 +18,20 @@ struct plan_request pipeline_request(const struct arguments *arguments)
     };
 }
 
+/* `watch` takes paths as plain arguments, so people give `run` those too. */
+static void explain_operand(const char *operand, struct log *log)
+{
+    struct text text = text_from(operand);
+    const char *flag = text_matches(text, TEXT_OF("\\*\\*"))  ? "-c"
+                       : text_matches(text, TEXT_OF("*://*")) ? "--to"
+                       : sets_find(text)                      ? "--set"
+                                                              : NULL;
+
+    if (flag && !file_exists(operand))
+        log_say(log, LOG_LEVEL_ERROR,
+                "a plain argument is a config; did you mean to put %s before it?", flag);
+}
+
 enum outcome pipeline_load(const struct plan_request *request, struct log *log, struct plan **plan)
 {
     if (!(*plan = plan_load(request))) {
@@ -25,6 +41,7 @@ enum outcome pipeline_load(const struct plan_request *request, struct log *log, 
     log->level = (enum log_level)(*plan)->log.level;
     if (plan_report(*plan, log))
         return OUTCOME_FINE;
+    explain_operand(request->config_path, log);
     for (const struct remark *remark = settings_remarks((*plan)->settings); remark;
          remark = remark->next) {
         if (remark->is_mistake && origin_is_flag(remark->origin))

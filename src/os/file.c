@@ -15,14 +15,29 @@ static bool is_separator(char c)
     return c == '/' || (HAS_DRIVES && c == '\\');
 }
 
-bool file_exists(const char *path)
+/* False if there is nothing by that name. */
+static bool look_up(const char *path, bool *is_folder)
 {
     uv_fs_t request;
-    bool exists = uv_fs_stat(NULL, &request, path, NULL) == 0 &&
-                  (request.statbuf.st_mode & S_IFMT) != S_IFDIR;
+    bool exists = uv_fs_stat(NULL, &request, path, NULL) == 0;
 
+    *is_folder = exists && (request.statbuf.st_mode & S_IFMT) == S_IFDIR;
     uv_fs_req_cleanup(&request);
     return exists;
+}
+
+bool file_exists(const char *path)
+{
+    bool is_folder;
+
+    return look_up(path, &is_folder) && !is_folder;
+}
+
+bool file_is_folder(const char *path)
+{
+    bool is_folder;
+
+    return look_up(path, &is_folder) && is_folder;
 }
 
 static bool read_all(uv_file file, struct buffer *content, struct error *err)

@@ -5,6 +5,7 @@
 
 /* Whether there is something by that name that is not a folder. */
 bool file_exists(const char *path);
+bool file_is_folder(const char *path);
 /* Adds the whole file to content. A file that would pass the buffer's limit is an error. */
 bool file_read(const char *path, struct buffer *content, struct error *err);
 /* Adds the folder that holds this program, without a final separator. */

@@ -43,6 +43,7 @@ def test_every_command_has_help_with_examples_that_parse(tacho):
     (["watch", "Memory"], "must start with a backslash"),
     (["watch", "--set", "sytem"], "system"),
     (["watch", r"\\elsewhere\Memory\*"], "elsewhere"),
+    (["watch", "--host", "a\\b"], "without a backslash"),
     (["run"], "nowhere to send"),
     (["run", "--to", "statd://127.0.0.1"], "statsd"),
     (["run", "a.yaml", "b.yaml"], "unexpected argument 'b.yaml'"),
@@ -95,3 +96,21 @@ def test_the_list_is_a_counters_file_that_selects_the_same(tacho, tmp_path):
 def test_exclude_leaves_out_what_it_matches(tacho):
     listed = tacho.run("list", r"\Processor(*)\% User Time", "--exclude", r"\*(_Total)\*").stdout
     assert "(0)" in listed and "_Total" not in listed
+
+
+def test_a_path_that_is_wholly_excluded_is_told_so(tacho):
+    result = tacho.run("list", r"\Memory\Pages/sec", "--exclude", r"\Memory\*", status=1)
+    assert "matches nothing that is not excluded" in result.stderr
+
+
+def test_check_points_at_a_mistyped_exclusion_and_a_missing_log_folder(tacho, tmp_path):
+    (tmp_path / "a.yaml").write_text("exclude: ['\\Memroy\\*']\nlog: {file: missing/a.log}\n")
+    result = tacho.run("check", "a.yaml")
+    assert r"\Memroy\* is excluded; did you mean \Memory\*?" in result.stdout
+    assert "there is no folder" in result.stderr
+
+
+@pytest.mark.parametrize("operand, flag", [(r"\Memory\*", "-c"), ("statsd://127.0.0.1", "--to"),
+                                           ("system", "--set")])
+def test_run_explains_that_a_plain_argument_is_a_config(tacho, operand, flag):
+    assert f"put {flag} before it" in tacho.run("run", operand, status=1).stderr
