@@ -206,6 +206,14 @@ bool reading_wants(struct reading *reading, const struct frame *frame, size_t co
     return (match_counter(object->match, counter) & reading->question.due) != 0;
 }
 
+bool reading_wants_any(struct reading *reading, const struct frame *frame, size_t first,
+                       size_t last)
+{
+    while (first <= last && !reading_wants(reading, frame, first))
+        first++;
+    return first <= last;
+}
+
 const bool *reading_wants_of(struct reading *reading, const struct frame *frame, struct text name)
 {
     const struct object *object = find_object(reading, frame->host, frame->schema);

@@ -27,6 +27,9 @@ struct frame *reading_frame(struct reading *reading, const struct schema *schema
 /* Whether a path that is due may ask for this counter, of some instance. A source need not ask:
  * cells that nobody wants are ignored. It asks in order to skip work. */
 bool reading_wants(struct reading *reading, const struct frame *frame, size_t counter);
+/* Likewise for any counter from first to last. */
+bool reading_wants_any(struct reading *reading, const struct frame *frame, size_t first,
+                       size_t last);
 /* For each counter, whether a path that is due asks for it of the instance with this name. The
  * array is valid until the next call for the same frame. */
 const bool *reading_wants_of(struct reading *reading, const struct frame *frame, struct text name);

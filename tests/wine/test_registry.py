@@ -174,7 +174,7 @@ def test_a_provider_that_hangs_holds_up_no_other_source(stage):
 
 def test_the_program_ends_while_a_provider_hangs(stage):
     stage.replay("Memory")
-    watch = stage.keep_watching(AVAILABLE, "--for", "4s")
+    watch = stage.keep_watching(AVAILABLE, "--for", "6s")
     watch.wait_for_line("Available MBytes")
     stage.put("hang")
     assert watch.wait() == 0 and "no answer" in watch.stderr

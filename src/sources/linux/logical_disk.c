@@ -156,7 +156,7 @@ static bool logical_disk_read(void *source, struct reading *reading, struct erro
         return true;
     if (!volumes_refresh(volumes, self->base.root.proc, err))
         return false;
-    if (proc_wants_any(reading, frame, 0, DISK_COUNTER_COUNT - 1))
+    if (reading_wants_any(reading, frame, 0, DISK_COUNTER_COUNT - 1))
         read_devices(self, reading);
     add_rows(self, reading, frame);
     mount_survey_run(&self->survey, volumes->risky, volumes->risky_count);

@@ -86,10 +86,3 @@ bool proc_take_hundredths(struct text *rest, uint64_t *hundredths)
     *hundredths += 100 * units;
     return true;
 }
-
-bool proc_wants_any(struct reading *reading, const struct frame *frame, size_t first, size_t last)
-{
-    while (first <= last && !reading_wants(reading, frame, first))
-        first++;
-    return first <= last;
-}

@@ -32,6 +32,3 @@ void proc_source_choose_network(struct proc_source *source, size_t file);
 bool proc_find_number(struct text text, const char *key, uint64_t *number);
 /* Takes a number with two decimals, as in loadavg and uptime. */
 bool proc_take_hundredths(struct text *rest, uint64_t *hundredths);
-
-/* As reading_wants, for any counter from first to last. */
-bool proc_wants_any(struct reading *reading, const struct frame *frame, size_t first, size_t last);

@@ -155,7 +155,7 @@ static bool system_read(void *source, struct reading *reading, struct error *err
     struct frame *frame = reading_frame(reading, &schema);
 
     for (size_t i = 0; frame && i < COUNT_OF(parts); i++) {
-        if (!proc_wants_any(reading, frame, parts[i].first_counter, parts[i].last_counter))
+        if (!reading_wants_any(reading, frame, parts[i].first_counter, parts[i].last_counter))
             continue;
         struct text text = proc_source_read_part(self, i, reading);
         frame->clock = self->files[i].clock;

@@ -186,11 +186,12 @@ static void add_volume(const struct native_read *read, const struct volume *volu
         return;
 
     size_t row = frame_add_row(read->frame, key);
-    if (native_wants_any(read, FREE_SHARE, FREE_MB))
+    if (reading_wants_any(read->reading, read->frame, FREE_SHARE, FREE_MB))
         read_space(read->frame, row, volume);
 
-    DWORD code = native_wants_any(read, QUEUE_NOW, SPLITS) ? read_traffic(read->frame, row, volume)
-                                                           : ERROR_SUCCESS;
+    DWORD code = ERROR_SUCCESS;
+    if (reading_wants_any(read->reading, read->frame, QUEUE_NOW, SPLITS))
+        code = read_traffic(read->frame, row, volume);
     if (code != ERROR_SUCCESS) {
         error_format_win32(&err, code, "its driver counts no reads and writes (try `diskperf -y`)");
         reading_problem(read->reading, &err, "LogicalDisk(%.*s)", TEXT_ARGS(key.name));

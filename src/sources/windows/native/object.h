@@ -23,9 +23,6 @@ struct native_read {
     struct perf_rows *rows;
 };
 
-/* Whether a path that is due asks for one of the counters from first to last. */
-bool native_wants_any(const struct native_read *read, size_t first, size_t last);
-
 /* The aliases hold the indexes, which for these names are the same on every Windows. */
 struct native_object {
     struct schema schema;

@@ -62,15 +62,6 @@ void native_provider_free(struct native_provider *provider)
     free(provider);
 }
 
-bool native_wants_any(const struct native_read *read, size_t first, size_t last)
-{
-    for (size_t counter = first; counter <= last; counter++) {
-        if (reading_wants(read->reading, read->frame, counter))
-            return true;
-    }
-    return false;
-}
-
 static void add_local_name(struct alias *alias, const struct perf_names *names)
 {
     alias->local_name = perf_names_find(names, PERF_TABLE_LOCAL_NAMES, alias->index);

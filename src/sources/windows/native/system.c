@@ -87,7 +87,8 @@ static bool read_system(const struct native_read *read, struct error *err)
     frame_set_pair(frame, 0, UP_TIME, time.boot_time, time.now);
 
     /* The last three take a list of every thread. */
-    return !native_wants_any(read, QUEUE, THREADS) || count_processes(read, err);
+    return !reading_wants_any(read->reading, read->frame, QUEUE, THREADS) ||
+           count_processes(read, err);
 }
 
 const struct native_object native_system = {
