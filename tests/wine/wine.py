@@ -1,10 +1,9 @@
 """Runs Windows programs, and reads what tacho.exe prints."""
 
 import json
-from contextlib import ExitStack
 
 from support.process import Process
-from support.waiting import TIMEOUT_S
+from support.tacho import Tacho
 
 # Wine reads arguments and file names in the locale's encoding. Without a debugger, a crash ends the
 # program instead of waiting for one.
@@ -39,25 +38,13 @@ def _finish(process):
     assert "wine: " not in process.stderr, f"crashed: {process}"
 
 
-class Wine(ExitStack):
-    """Commands run in `folder`. Other options are those of Process."""
-
-    def __init__(self, program, folder):
-        super().__init__()
-        self.program = program
-        self.folder = folder
+class Wine(Tacho):
+    """As Tacho, for tacho.exe or another `program`."""
 
     def start(self, *args, program=None, env=None, **options):
         process = Process(["wine", program or self.program, *args], env=ENV | (env or {}),
                           **{"cwd": self.folder} | options)
         self.callback(_finish, process)
-        return process
-
-    def run(self, *args, status=0, timeout=TIMEOUT_S, **options):
-        """Runs it to its end, and checks the exit status unless `status` is None."""
-        process = self.start(*args, **options)
-        ended_with = process.wait(timeout)
-        assert status in (None, ended_with), f"expected status {status}: {process}"
         return process
 
     def set_values(self, key, named_values):
