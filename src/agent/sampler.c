@@ -12,6 +12,8 @@ enum {
     MAX_WAIT_MS = 5000,       /* for a round's sources; at most 4/5 of the shortest interval */
     PRIMING_WAIT_MS = 1000,   /* a first read opens files and loads libraries */
     STARTING_WAIT_MS = 10000, /* while no source at all has answered */
+    LISTING_WAIT_MS =
+        60000, /* likewise, for a single read: that of all of Windows' objects is slow */
     ON_TIME_MS = 50,
 };
 
@@ -164,13 +166,22 @@ static void end_round(struct sampler *self)
     await_next_tick(self);
 }
 
+/* How long the priming read may take in all. */
+static uint64_t priming_patience_ms(const struct sampler *self)
+{
+    bool has_answer = count_readers(self, has_answered) > 0;
+
+    if (self->setup.is_single_read)
+        return has_answer ? STARTING_WAIT_MS : LISTING_WAIT_MS;
+    return has_answer ? 0 : STARTING_WAIT_MS;
+}
+
 static void on_deadline(uv_timer_t *timer)
 {
     struct sampler *self = timer->data;
-    bool is_in_vain = !self->is_primed && count_readers(self, reader_is_awaited) > 0 &&
-                      (self->setup.is_single_read || count_readers(self, has_answered) == 0);
 
-    if (is_in_vain && now_ms(self) - self->opened_ms < STARTING_WAIT_MS)
+    if (!self->is_primed && count_readers(self, reader_is_awaited) > 0 &&
+        now_ms(self) - self->opened_ms < priming_patience_ms(self))
         uv_timer_start(timer, on_deadline, PRIMING_WAIT_MS, 0);
     else
         end_round(self);
