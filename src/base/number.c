@@ -87,6 +87,25 @@ void number_add(struct buffer *buffer, double value)
     add_scaled(buffer, value < 0, whole * scale + (twice_fraction + 1) / 2, decimals);
 }
 
+/* Most fractions are seconds that were counted in ticks of 100 ns, and libc is slow to find that
+ * out. Up to 15 digits, no other decimal reads back as the same value. */
+static bool add_ticks(struct buffer *buffer, double value)
+{
+    enum { TICK_DECIMALS = 7 };
+    const double ticks_per_unit = 1e7;
+    const double least_without_exponent = 1e-4;
+    double magnitude = fabs(value);
+
+    if (magnitude < least_without_exponent || magnitude >= EXACT_LIMIT / ticks_per_unit)
+        return false;
+
+    uint64_t ticks = ((uint64_t)(magnitude * ticks_per_unit * 2) + 1) / 2;
+    if ((double)ticks / ticks_per_unit != magnitude)
+        return false;
+    add_scaled(buffer, value < 0, ticks, TICK_DECIMALS);
+    return true;
+}
+
 void number_add_exact(struct buffer *buffer, double value)
 {
     assert(isfinite(value));
@@ -96,6 +115,8 @@ void number_add_exact(struct buffer *buffer, double value)
         number_add_i64(buffer, (int64_t)value);
         return;
     }
+    if (add_ticks(buffer, value))
+        return;
     for (int digits = 15; digits <= 17; digits++) {
         snprintf(text, sizeof text, "%.*g", digits, value);
         if (strtod(text, NULL) == value)

@@ -4,6 +4,7 @@
 #include "base/number.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -63,6 +64,23 @@ TEST(any_double_reads_back)
     buffer_release(&text);
 }
 
+TEST(ticks_in_seconds_are_written_as_libc_would)
+{
+    struct buffer text = {.limit = 100};
+
+    for (uint64_t seed = 0; seed < 20000; seed++) {
+        double ticks = (double)(hash_pair(seed, 2) % UINT64_C(999999999999999) >> seed % 48);
+        double value = (seed % 3 ? ticks : -ticks - 1) / 1e7;
+        char expected[32];
+
+        snprintf(expected, sizeof expected, "%.15g", value);
+        buffer_truncate(&text, 0);
+        number_add_exact(&text, value);
+        assert_text(buffer_text(&text), expected);
+    }
+    buffer_release(&text);
+}
+
 TEST(integers_are_exact_at_their_ends)
 {
     struct buffer text = {.limit = 100};
@@ -78,6 +96,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_wire_gets_six_digits_and_no_exponent),
         cmocka_unit_test(any_double_reads_back),
+        cmocka_unit_test(ticks_in_seconds_are_written_as_libc_would),
         cmocka_unit_test(integers_are_exact_at_their_ends),
     };
 
