@@ -132,7 +132,7 @@ static bool has_rate_twin(const struct schema *schema, const struct counter_def 
 static void add_name(struct buffer *name, const struct schema *schema,
                      const struct counter_def *counter, const struct shape *shape)
 {
-    enum unit unit = raw_unit(counter);
+    enum unit unit = shape->part == PART_ITEMS ? UNIT_NONE : raw_unit(counter);
     bool is_total = formula_of(counter) == FORMULA_RATE;
 
     buffer_add_string(name, "tacho");

@@ -71,7 +71,7 @@ static double measure(const struct recipe *recipe, const struct sample *sample)
         [PART_VALUE] = sample->value,
         [PART_ITEMS] = sample->raw.items,
         [PART_START_TIME] = sample->value,
-        [PART_INSTANCES] = 1,
+        [PART_INSTANCES] = sample->series->instance && !sample->series->instance->is_total,
     };
 
     return parts[recipe->part] * recipe->scale.multiplier / recipe->scale.divisor;
