@@ -77,6 +77,7 @@ static void on_primed(struct agent *self, const struct sampling *sampling)
 {
     const struct task *task = self->task;
 
+    outputs_prime(&self->outputs, &sampling->round);
     if (task->inspect)
         task->inspect(task->context, sampling->survey, &sampling->round);
     if (task->inspect || self->is_last_round ||

@@ -33,6 +33,7 @@ bool outputs_change(struct outputs *outputs, const struct sink_plan *plans, size
 {
     struct output next[OUTPUTS_MAX] = {0};
     bool is_taken[OUTPUTS_MAX] = {0};
+    uint64_t last_serial = outputs->last_serial;
 
     assert(count <= OUTPUTS_MAX);
     for (size_t i = 0; i < count; i++) {
@@ -48,6 +49,10 @@ bool outputs_change(struct outputs *outputs, const struct sink_plan *plans, size
             return error_wrap(err, "%s", plan->name);
         }
     }
+    for (size_t i = 0; i < count; i++) {
+        if (next[i].serial <= last_serial && plans[i].sink_class->renew)
+            plans[i].sink_class->renew(next[i].sink, plans[i].options);
+    }
     close_unless_kept(outputs->open, outputs->count, next, count);
     memcpy(outputs->open, next, sizeof next);
     outputs->count = count;
@@ -58,6 +63,14 @@ void outputs_close(struct outputs *outputs)
 {
     close_unless_kept(outputs->open, outputs->count, NULL, 0);
     outputs->count = 0;
+}
+
+void outputs_prime(struct outputs *outputs, const struct round *round)
+{
+    for (size_t i = 0; i < outputs->count; i++) {
+        if (outputs->open[i].plan->sink_class->prime)
+            outputs->open[i].plan->sink_class->prime(outputs->open[i].sink, round);
+    }
 }
 
 bool outputs_send(struct outputs *outputs, const struct round *round, struct error *err)

@@ -30,6 +30,8 @@ bool outputs_change(struct outputs *outputs, const struct sink_plan *plans, size
 /* Run the loop afterwards, so that they can flush. */
 void outputs_close(struct outputs *outputs);
 
+/* Gives the priming read to those that want it. */
+void outputs_prime(struct outputs *outputs, const struct round *round);
 /* False if the run cannot go on. */
 bool outputs_send(struct outputs *outputs, const struct round *round, struct error *err);
 /* Walks those that have a receiver. Start with *position at 0. */

@@ -14,6 +14,8 @@ struct top_level {
     const struct setting *collect;
     const struct setting *exclude;
     const struct setting *send;
+    const char *listen;
+    int names;
     const struct setting *log;
 };
 
@@ -24,6 +26,8 @@ static const struct option_def top_level_defs[] = {
     {"collect", OPTION_LIST, offsetof(struct top_level, collect)},
     {"exclude", OPTION_LIST, offsetof(struct top_level, exclude)},
     {"send", OPTION_LIST, offsetof(struct top_level, send)},
+    {"listen", OPTION_NAME, offsetof(struct top_level, listen)},
+    {"names", OPTION_CHOICE, offsetof(struct top_level, names), .choices = metric_names_choices},
     {"log", OPTION_MAP, offsetof(struct top_level, log)},
     {NULL},
 };
@@ -54,10 +58,11 @@ static bool read_selection(struct plan *plan, const struct plan_request *request
                          "host: expected a name without a backslash, which would end it in a path");
 
     const char *const local_names[] = {plan->host, machine, first_label, NULL};
-    plan->selection =
-        collect_selection(settings, &(struct collect){top->collect, top->exclude, top->interval_ms,
-                                                      request->default_set,
-                                                      request->is_from_file ? NULL : local_names});
+    const char *default_set =
+        top->names == METRIC_NAMES_WINDOWS_EXPORTER ? "windows_exporter" : request->default_set;
+    plan->selection = collect_selection(
+        settings, &(struct collect){top->collect, top->exclude, top->interval_ms, default_set,
+                                    request->is_from_file ? NULL : local_names});
     if (plan->selection && plan->selection->interval_count == 0 &&
         settings_mistake_count(settings) == 0)
         settings_mistake(settings, top->collect ? top->collect->origin : (struct origin){""},
@@ -65,17 +70,32 @@ static bool read_selection(struct plan *plan, const struct plan_request *request
     return plan->selection != NULL;
 }
 
+static bool has_room_for(struct plan *plan, const struct setting *entry)
+{
+    return plan->output_count < OUTPUTS_MAX ||
+           settings_mistake(plan->settings, entry->origin, "more than the limit of %d outputs",
+                            OUTPUTS_MAX);
+}
+
 static void read_outputs(struct plan *plan, const struct setting *first)
 {
-    for (const struct setting *entry = first; entry; entry = entry->next) {
-        if (plan->output_count == OUTPUTS_MAX) {
-            settings_mistake(plan->settings, entry->origin, "more than the limit of %d outputs",
-                             OUTPUTS_MAX);
-            return;
-        }
+    for (const struct setting *entry = first; entry && has_room_for(plan, entry);
+         entry = entry->next) {
         plan->output_count +=
             sink_plan_read(plan->settings, entry, &plan->outputs[plan->output_count]);
     }
+}
+
+static void read_server(struct plan *plan, const struct plan_request *request,
+                        const struct top_level *top)
+{
+    const struct selection *selection = plan->selection;
+    const struct serving serving = {setting_find(settings_root(plan->settings), "listen"),
+                                    (enum metric_names)top->names, selection->intervals_ms[0]};
+
+    if (top->listen && has_room_for(plan, serving.listen))
+        plan->output_count +=
+            request->read_server(plan->settings, &serving, &plan->outputs[plan->output_count]);
 }
 
 static bool read_plan(struct plan *plan, const struct plan_request *request)
@@ -90,7 +110,10 @@ static bool read_plan(struct plan *plan, const struct plan_request *request)
     if (plan->log.file)
         plan->log.file = settings_path(settings, setting_find(top.log, "file"));
     read_outputs(plan, top.send);
-    return read_selection(plan, request, &top);
+    if (!read_selection(plan, request, &top))
+        return false;
+    read_server(plan, request, &top);
+    return true;
 }
 
 struct plan *plan_load(const struct plan_request *request)

@@ -4,7 +4,15 @@
 #include "agent/logbook.h"
 #include "agent/outputs.h"
 #include "config/flags.h"
+#include "sinks/metrics/metric.h"
 #include "sources/source.h"
+
+/* What a plan says of its web server. */
+struct serving {
+    const struct setting *listen;
+    enum metric_names names;
+    uint64_t interval_ms; /* between rounds */
+};
 
 struct plan_request {
     const char *config_path; /* or NULL */
@@ -12,6 +20,10 @@ struct plan_request {
     size_t flag_count;
     const char *default_set; /* when nothing is selected; NULL selects everything */
     bool is_from_file;       /* paths may name other hosts */
+    /* Makes an output of `listen`, as sink_plan_read does of `send`. The server lies above the
+     * agent, which therefore cannot name it. */
+    bool (*read_server)(struct settings *settings, const struct serving *serving,
+                        struct sink_plan *plan);
 };
 
 struct plan {

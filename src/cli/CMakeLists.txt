@@ -11,7 +11,7 @@ add_library(tacho_cli STATIC
     run.c
     watch.c
 )
-target_link_libraries(tacho_cli PUBLIC tacho_agent)
+target_link_libraries(tacho_cli PUBLIC tacho_web)
 
 add_executable(tacho main.c)
 target_link_libraries(tacho PRIVATE tacho_cli)

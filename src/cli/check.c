@@ -124,8 +124,8 @@ static enum outcome check(const struct arguments *arguments, struct logbook *log
 }
 
 static const struct flag *const flags[] = {
-    &to_flag,   &counter_flag,   &set_flag,      &exclude_flag, &interval_flag,
-    &host_flag, &proc_root_flag, &provider_flag, NULL,
+    &to_flag,       &listen_flag, &names_flag,     &counter_flag,  &set_flag, &exclude_flag,
+    &interval_flag, &host_flag,   &proc_root_flag, &provider_flag, NULL,
 };
 
 const struct command check_command = {

@@ -50,5 +50,7 @@ extern const struct flag host_flag;
 extern const struct flag proc_root_flag;
 extern const struct flag provider_flag;
 extern const struct flag to_flag;
+extern const struct flag listen_flag;
+extern const struct flag names_flag;
 extern const struct flag log_level_flag;
 extern const struct flag log_file_flag;

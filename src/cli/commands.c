@@ -38,6 +38,13 @@ const struct flag proc_root_flag = {
 const struct flag provider_flag = {
     "--provider", 0, "NAME", "on Windows, use only registry, pdh or native", {NULL, "provider"}};
 const struct flag to_flag = {"--to", 0, "URL", "send there; repeatable", {"send", "url", true}};
+const struct flag listen_flag = {"--listen",
+                                 0,
+                                 "ADDR:PORT",
+                                 "serve /metrics there; a bare port is on loopback",
+                                 {NULL, "listen"}};
+const struct flag names_flag = {
+    "--names", 0, "NAMES", "of metrics: tacho (the default) or windows_exporter", {NULL, "names"}};
 const struct flag log_level_flag = {
     "--log-level", 0, "LEVEL", "error, warning, info (the default) or debug", {"log", "level"}};
 const struct flag log_file_flag = {

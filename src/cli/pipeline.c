@@ -4,6 +4,7 @@
 #include "agent/playback.h"
 #include "config/sets.h"
 #include "os/file.h"
+#include "web/site.h"
 
 struct plan_request pipeline_request(const struct arguments *arguments)
 {
@@ -15,6 +16,7 @@ struct plan_request pipeline_request(const struct arguments *arguments)
         .flag_count = arguments->setting_count,
         .default_set = is_from_file ? NULL : "system",
         .is_from_file = is_from_file,
+        .read_server = site_read,
     };
 }
 

@@ -31,8 +31,8 @@ static enum outcome run(const struct arguments *arguments, struct logbook *logbo
     if (outcome == OUTCOME_FINE && plan->output_count == 0 &&
         !(task.is_dry_run && add_example_output(plan)))
         outcome = arguments_refuse(arguments, &logbook->log,
-                                   "there is nowhere to send: give --to URL, or `send` in a "
-                                   "config, or --dry-run");
+                                   "there is nowhere to send: give --to URL or --listen PORT, "
+                                   "or `send` or `listen` in a config, or --dry-run");
     if (outcome != OUTCOME_FINE) {
         plan_free(plan);
         return outcome;
@@ -44,8 +44,8 @@ static enum outcome run(const struct arguments *arguments, struct logbook *logbo
 }
 
 static const struct flag *const flags[] = {
-    &to_flag,        &counter_flag,  &set_flag,       &exclude_flag,  &interval_flag,
-    &samples_flag,   &for_flag,      &dry_run_flag,   &echo_flag,     &host_flag,
+    &to_flag,        &listen_flag,   &names_flag,     &counter_flag,  &set_flag,  &exclude_flag,
+    &interval_flag,  &samples_flag,  &for_flag,       &dry_run_flag,  &echo_flag, &host_flag,
     &proc_root_flag, &provider_flag, &log_level_flag, &log_file_flag, NULL,
 };
 
@@ -64,6 +64,7 @@ const struct command run_command = {
         "HOST[:PORT], then options such as ?prefix=servers&packet_size=1432.\n",
     .examples = "tacho run --to statsd://127.0.0.1:8125 --echo\n"
                 "tacho run --set system --set process -i 10s --to graphite://127.0.0.1\n"
+                "tacho run --listen 0.0.0.0:9182 --names windows_exporter\n"
                 "tacho run PerfTap.WindowsServiceHost.exe.config --dry-run -n 1\n"
                 "tacho run tacho.yaml\n",
     .flags = flags,

@@ -9,8 +9,9 @@ add_library(tacho_os STATIC
     ${TACHO_OS}/datagram.c
     ${TACHO_OS}/http_client.c
     ${TACHO_OS}/signals.c
+    ${TACHO_OS}/zlib_library.c
 )
-target_link_libraries(tacho_os PUBLIC tacho_base deps::uv)
+target_link_libraries(tacho_os PUBLIC tacho_base deps::uv deps::zlib)
 
 if(WIN32)
     target_sources(tacho_os PRIVATE

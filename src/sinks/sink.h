@@ -39,6 +39,10 @@ struct sink_class {
     /* Delivers what is queued, for SINK_FLUSH_MS at most, and then frees the sink. It keeps the
      * loop running until then. */
     void (*close)(void *sink);
+    /* May be NULL. Takes the read that primes the rates, which has raw values and is no round. */
+    void (*prime)(void *sink, const struct round *round);
+    /* May be NULL. Gives a sink that stays open through a reload the options of its new plan. */
+    void (*renew)(void *sink, const void *options);
 };
 
 /* A sink that has been checked and not yet opened. It lives as long as its settings. */

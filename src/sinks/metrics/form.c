@@ -13,7 +13,7 @@
 #define SUM_NOTE "This is the sum; divide its rate by that of the count."
 #define COUNT_NOTE "This is the count of operations."
 
-const char *const metric_names_choices[] = {"default", "windows_exporter", NULL};
+const char *const metric_names_choices[] = {"tacho", "windows_exporter", NULL};
 
 struct shape {
     const char *suffix; /* NULL: there is no such metric */

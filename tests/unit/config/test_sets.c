@@ -39,7 +39,8 @@ TEST(sets_are_found_in_any_letter_case)
     assert_null(sets_find(TEXT_OF("sytem")));
     assert_text(sets_nearest(TEXT_OF("sytem")), "system");
     sets_add_names(&names);
-    assert_text(buffer_text(&names), "aspnet, dotnet, process, sqlserver, system, webservice");
+    assert_text(buffer_text(&names),
+                "aspnet, dotnet, process, sqlserver, system, webservice, windows_exporter");
     buffer_release(&names);
 }
 

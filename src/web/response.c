@@ -1,0 +1,47 @@
+#include "web/response.h"
+
+#include <http_parser.h>
+#include <stdlib.h>
+
+struct body *body_new(size_t max_bytes)
+{
+    struct body *body = malloc(sizeof *body);
+
+    if (body)
+        *body = (struct body){{.limit = max_bytes}, .holders = 1};
+    return body;
+}
+
+struct body *body_hold(struct body *body)
+{
+    body->holders++;
+    return body;
+}
+
+void body_release(struct body *body)
+{
+    if (!body || --body->holders > 0)
+        return;
+    buffer_release(&body->bytes);
+    free(body);
+}
+
+struct text response_content(const struct response *response)
+{
+    return response->body ? buffer_text(&response->body->bytes) : text_from(response->message);
+}
+
+void response_add_head(struct buffer *head, const struct response *response, bool is_last)
+{
+    buffer_add_format(head, "HTTP/1.1 %d %s\r\nContent-Type: %s\r\nContent-Length: %zu\r\n",
+                      (int)response->status, http_status_str((enum http_status)response->status),
+                      response->body ? response->type : "text/plain; charset=utf-8",
+                      response_content(response).size);
+    buffer_add_string(head, "Cache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\n");
+    if (response->is_gzipped)
+        buffer_add_string(head, "Content-Encoding: gzip\r\n");
+    if (is_last)
+        buffer_add_string(head, "Connection: close\r\n");
+    buffer_add(head, text_from(response->headers));
+    buffer_add_string(head, "\r\n");
+}
