@@ -1,0 +1,111 @@
+"""A round and a scrape, once a second: tacho and node_exporter."""
+
+import argparse
+import gzip
+import http.client
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from bench.harness import report, usage
+from bench.harness.report import Target
+from bench.harness.senders import LOOPBACK
+from bench.system import MIB, OBJECTS, WARM_UP_S
+
+COLLECTORS = ["cpu", "meminfo", "diskstats", "netdev", "loadavg", "stat", "filesystem"]
+# With these, tacho serves as many values as node_exporter does on a machine of any size.
+MORE_OBJECTS = ["TCPv4", "UDPv4", "Pressure", "Tacho*"]
+# As Prometheus asks.
+HEADERS = {"Accept": "application/openmetrics-text;version=1.0.0,text/plain;version=0.0.4;q=0.5",
+           "Accept-Encoding": "gzip"}
+
+
+@dataclass
+class Exporter:
+    name: str
+    pid: int
+    connection: http.client.HTTPConnection
+    values: int = 0
+    bytes: int = 0
+
+    def scrape(self) -> None:
+        self.connection.request("GET", "/metrics", headers=HEADERS)
+        response = self.connection.getresponse()
+        if response.status != 200:
+            raise SystemExit(f"{self.name} answers {response.status}")
+        body = response.read()
+        self.bytes = len(body)
+        self.values = sum(not line.startswith(b"#") for line in gzip.decompress(body).splitlines())
+
+
+def tacho_command(build: Path) -> Sequence[object]:
+    paths = [word for name in OBJECTS + MORE_OBJECTS for word in ("-c", f"\\{name}\\*")]
+    return [build / "tacho", "run", "--interval", "1s", "--log-level", "error", *paths, "--listen"]
+
+
+def node_exporter_command() -> Sequence[object]:
+    return ["prometheus-node-exporter", "--log.level=error", "--web.disable-exporter-metrics",
+            "--collector.disable-defaults", *(f"--collector.{name}" for name in COLLECTORS),
+            "--web.listen-address"]
+
+
+@contextmanager
+def serving(name: str, command: Sequence[object]) -> Iterator[Exporter]:
+    """The command's last word, its address, is added here."""
+    with socket.create_server((LOOPBACK, 0)) as probe:
+        address = f"{LOOPBACK}:{probe.getsockname()[1]}"
+    with subprocess.Popen([*map(str, command), address]) as process:
+        try:
+            yield Exporter(name, process.pid, http.client.HTTPConnection(address, timeout=10))
+        finally:
+            process.terminate()
+
+
+def scrape_for(exporters: Sequence[Exporter], rounds: int) -> list[float]:
+    """Each one's CPU time a round, in microseconds."""
+    before = [usage.cpu_ns(exporter.pid) for exporter in exporters]
+    start = time.monotonic()
+    for done in range(rounds):
+        for exporter in exporters:
+            exporter.scrape()
+        time.sleep(max(0, start + done + 1 - time.monotonic()))
+    return [(usage.cpu_ns(exporter.pid) - former) / rounds / 1000
+            for exporter, former in zip(exporters, before)]
+
+
+def main(build: Path, rounds: int) -> bool:
+    report.print_machine()
+    with ExitStack() as stack:
+        exporters = [stack.enter_context(serving("tacho", tacho_command(build))),
+                     stack.enter_context(serving("node_exporter", node_exporter_command()))]
+        # The fraction keeps the ends of the measured stretch away from tacho's rounds.
+        time.sleep(1.5)
+        scrape_for(exporters, WARM_UP_S)
+        times = scrape_for(exporters, rounds)
+        sizes = [usage.rss_bytes(exporter.pid) / MIB for exporter in exporters]
+
+    report.print_table([[f"mean of {rounds} rounds", "CPU us", "values", "bytes", "RSS MiB"]] + [
+        [exporter.name, f"{cpu:.0f}", str(exporter.values), str(exporter.bytes), f"{size:.2f}"]
+        for exporter, cpu, size in zip(exporters, times, sizes)])
+    values = exporters[0].values / exporters[1].values
+    cpu, size = times[0] / times[1], sizes[0] / sizes[1]
+    return report.print_targets([
+        Target("values, against node_exporter's", f"{values:.2f}", ">= 1", values >= 1),
+        Target("CPU, against node_exporter's", f"{cpu:.3f}", "<= 1/3", cpu <= 1 / 3),
+        Target("RSS, against node_exporter's", f"{size:.3f}", "<= 1/3", size <= 1 / 3),
+    ])
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(prog="scripts/bench scrape", description=__doc__)
+    parser.add_argument("build", type=Path, help=argparse.SUPPRESS)
+    parser.add_argument("--rounds", type=int, default=40, help="how many to measure (40)")
+    arguments = parser.parse_args()
+    if arguments.rounds < 1:
+        parser.error("--rounds must be 1 or more")
+    sys.exit(not main(arguments.build, arguments.rounds))
