@@ -47,3 +47,9 @@ def rss_bytes(pid: int) -> int:
     return sum(int(line.split()[1]) * 1024 for member in _family(pid)
                for line in Path(f"/proc/{member}/smaps_rollup").read_text().splitlines()
                if line.startswith("Rss:"))
+
+
+def peak_rss_bytes(pid: int) -> int:
+    """The kernel's estimate, of the process alone."""
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) * 1024
