@@ -1,5 +1,6 @@
 add_library(tacho_os STATIC
     clock.c
+    disk.c
     file.c
     log_file.c
     signals.c
@@ -7,8 +8,10 @@ add_library(tacho_os STATIC
     ${TACHO_OS}/code_page.c
     ${TACHO_OS}/console.c
     ${TACHO_OS}/datagram.c
+    ${TACHO_OS}/disk.c
     ${TACHO_OS}/http_client.c
     ${TACHO_OS}/signals.c
+    ${TACHO_OS}/stream.c
     ${TACHO_OS}/zlib_library.c
 )
 target_link_libraries(tacho_os PUBLIC tacho_base deps::uv deps::zlib)

@@ -10,7 +10,7 @@
 #define HAS_DRIVES false
 #endif
 
-static bool is_separator(char c)
+bool file_is_separator(char c)
 {
     return c == '/' || (HAS_DRIVES && c == '\\');
 }
@@ -92,7 +92,7 @@ bool file_add_program_folder(struct buffer *path)
 struct text file_folder(const char *path)
 {
     for (struct text folder = text_from(path); folder.size > 0;) {
-        if (is_separator(folder.data[--folder.size]))
+        if (file_is_separator(folder.data[--folder.size]))
             return folder;
     }
     return TEXT_OF(".");
@@ -100,5 +100,5 @@ struct text file_folder(const char *path)
 
 bool file_is_absolute(const char *path)
 {
-    return is_separator(path[0]) || (HAS_DRIVES && path[0] != '\0' && path[1] == ':');
+    return file_is_separator(path[0]) || (HAS_DRIVES && path[0] != '\0' && path[1] == ':');
 }

@@ -14,3 +14,4 @@ bool file_add_program_folder(struct buffer *path);
 /* A path's folder without the final separator: "." if it names none, and empty for the root. */
 struct text file_folder(const char *path);
 bool file_is_absolute(const char *path);
+bool file_is_separator(char c);

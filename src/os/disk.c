@@ -1,0 +1,125 @@
+#include "os/disk.h"
+
+#include "os/file.h"
+
+#include <stdlib.h>
+
+/* Runs one of libuv's file calls here and now, and gives its result. */
+#define CALL(function, ...) finish(&request, function(NULL, &request, __VA_ARGS__, NULL))
+
+static int finish(uv_fs_t *request, int result)
+{
+    uv_fs_req_cleanup(request);
+    return result;
+}
+
+static bool check(int result, const char *verb, const char *path, struct error *err)
+{
+    return result >= 0 || error_set(err, "cannot %s %s: %s", verb, path, uv_strerror(result));
+}
+
+/* Without O_NONBLOCK, a pipe by that name would hold the thread for ever. */
+static uv_file open_file(const char *path, int flags)
+{
+    uv_fs_t request;
+
+    return CALL(uv_fs_open, path, flags | UV_FS_O_NOFOLLOW | UV_FS_O_NONBLOCK, 0600);
+}
+
+void disk_close(uv_file file)
+{
+    uv_fs_t request;
+
+    if (file >= 0)
+        CALL(uv_fs_close, file);
+}
+
+bool disk_make_folder(const char *path, struct error *err)
+{
+    char *above = text_duplicate(text_from(path));
+    uv_fs_t request;
+
+    if (!above)
+        return error_no_memory(err);
+    /* Whatever fails on the way down shows in the last step. */
+    for (size_t i = 1; path[0] != '\0' && path[i] != '\0'; i++) {
+        above[i] = '\0';
+        if (file_is_separator(path[i]))
+            CALL(uv_fs_mkdir, above, 0700);
+        above[i] = path[i];
+    }
+    free(above);
+
+    int result = CALL(uv_fs_mkdir, path, 0700);
+    return result == UV_EEXIST || check(result, "create", path, err);
+}
+
+bool disk_list(const char *folder, bool (*visit)(void *context, const char *name), void *context,
+               struct error *err)
+{
+    uv_fs_t request;
+    int result = uv_fs_scandir(NULL, &request, folder, 0, NULL);
+    bool goes_on = result >= 0;
+
+    for (uv_dirent_t entry; goes_on && uv_fs_scandir_next(&request, &entry) == 0;) {
+        if (entry.type == UV_DIRENT_FILE || entry.type == UV_DIRENT_UNKNOWN)
+            goes_on = visit(context, entry.name);
+    }
+    return check(finish(&request, result), "list", folder, err);
+}
+
+bool disk_read_start(const char *path, char *start, size_t *size, uv_stat_t *status,
+                     struct error *err)
+{
+    uv_file file = open_file(path, UV_FS_O_RDONLY);
+    uv_buf_t room = uv_buf_init(start, (unsigned)*size);
+    uv_fs_t request;
+    int result = file < 0 ? file : CALL(uv_fs_fstat, file);
+
+    if (result >= 0) {
+        *status = request.statbuf;
+        result = CALL(uv_fs_read, file, &room, 1, 0);
+        *size = result < 0 ? 0 : (size_t)result;
+    }
+    disk_close(file);
+    return check(result, "read", path, err);
+}
+
+bool disk_write(const char *path, enum disk_write how, uint64_t offset, struct text bytes,
+                struct error *err)
+{
+    uv_file file =
+        open_file(path, UV_FS_O_WRONLY | (how == DISK_CREATE ? UV_FS_O_CREAT | UV_FS_O_EXCL : 0));
+    int result = file;
+    uv_fs_t request;
+
+    for (size_t done = 0; result >= 0 && done < bytes.size; done += (size_t)result) {
+        uv_buf_t rest = uv_buf_init((char *)bytes.data + done, (unsigned)(bytes.size - done));
+
+        result = CALL(uv_fs_write, file, &rest, 1, (int64_t)(offset + done));
+        if (result == 0)
+            result = UV_ENOSPC;
+    }
+    disk_close(file);
+    if (result < 0 && file >= 0 && how == DISK_CREATE)
+        CALL(uv_fs_unlink, path);
+    return check(result, "write", path, err);
+}
+
+void disk_sync(const char *path)
+{
+    uv_file file = open_file(path, UV_FS_O_WRONLY);
+    uv_fs_t request;
+
+    if (file >= 0)
+        CALL(uv_fs_fdatasync, file);
+    disk_close(file);
+}
+
+bool disk_remove(const char *path, struct error *err)
+{
+    uv_fs_t request;
+    int result = CALL(uv_fs_unlink, path);
+
+    return result == UV_ENOENT || check(result, "remove", path, err);
+}

@@ -1,0 +1,35 @@
+/* Files and folders that are this user's alone, by UTF-8 name. Any thread; every call can block.
+ * None follows a symbolic link in a path's last name. */
+#pragma once
+#include "base/error.h"
+#include "base/text.h"
+
+#include <uv.h>
+
+enum disk_write {
+    DISK_CREATE, /* the file must not be there yet */
+    DISK_CHANGE, /* it must */
+};
+
+/* Makes the folder and those above it, where they are missing. */
+bool disk_make_folder(const char *path, struct error *err);
+/* Calls visit for each plain file in the folder, until that gives false. */
+bool disk_list(const char *folder, bool (*visit)(void *context, const char *name), void *context,
+               struct error *err);
+
+/* Reads the start of a plain file; *size is the room, and then how much was read. */
+bool disk_read_start(const char *path, char *start, size_t *size, uv_stat_t *status,
+                     struct error *err);
+/* After a failure a file that was to be created is not there; another may have part of the bytes.
+ */
+bool disk_write(const char *path, enum disk_write how, uint64_t offset, struct text bytes,
+                struct error *err);
+/* Asks that the file's content outlast a loss of power. */
+void disk_sync(const char *path);
+/* A file that is not there is no failure. */
+bool disk_remove(const char *path, struct error *err);
+
+/* Each system's own. Opens the file, which is created if need be, so that nobody else can lock it
+ * until disk_close or the end of the process. Else libuv's code: UV_EBUSY if somebody has. */
+uv_file disk_lock(const char *path);
+void disk_close(uv_file file);
