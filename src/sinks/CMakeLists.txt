@@ -14,6 +14,7 @@ add_library(tacho_sinks STATIC
     delivery/poster.c
     delivery/queue.c
     delivery/resolver.c
+    delivery/spool_format.c
     delivery/secrets.c
     delivery/tcp.c
     delivery/udp.c
