@@ -124,10 +124,10 @@ static bool open_outputs(struct agent *self, const struct plan *plan, struct err
     if (self->task->inspect)
         return true;
     if (self->task->printer)
-        return outputs_change(&self->outputs, self->task->printer, 1, err);
+        return outputs_change(&self->outputs, self->task->printer, 1, NULL, err);
     if (plan->output_count == 0)
         return error_set(err, "there is nowhere to send");
-    return outputs_change(&self->outputs, plan->outputs, plan->output_count, err);
+    return outputs_change(&self->outputs, plan->outputs, plan->output_count, &plan->spool, err);
 }
 
 /* A run that only looks leaves the service's log file alone. */

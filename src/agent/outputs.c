@@ -1,5 +1,7 @@
 #include "agent/outputs.h"
 
+#include "sinks/delivery/spool_key.h"
+
 #include <assert.h>
 #include <string.h>
 
@@ -28,9 +30,11 @@ static const struct output *find_same(const struct outputs *outputs, const struc
     return NULL;
 }
 
-bool outputs_change(struct outputs *outputs, const struct sink_plan *plans, size_t count,
-                    struct error *err)
+/* With another spool in the context, none stays open. */
+static bool change_sinks(struct outputs *outputs, struct sink_context context,
+                         const struct sink_plan *plans, size_t count, struct error *err)
 {
+    bool can_keep = context.spool == outputs->context.spool;
     struct output next[OUTPUTS_MAX] = {0};
     bool is_taken[OUTPUTS_MAX] = {0};
     uint64_t last_serial = outputs->last_serial;
@@ -38,12 +42,13 @@ bool outputs_change(struct outputs *outputs, const struct sink_plan *plans, size
     assert(count <= OUTPUTS_MAX);
     for (size_t i = 0; i < count; i++) {
         const struct sink_plan *plan = &plans[i];
-        const struct output *same = find_same(outputs, plan, is_taken);
+        const struct output *same = can_keep ? find_same(outputs, plan, is_taken) : NULL;
 
+        if (context.spool)
+            context.spool_key = spool_key(plans, count, i);
         next[i].plan = plan;
         next[i].serial = same ? same->serial : ++outputs->last_serial;
-        next[i].sink =
-            same ? same->sink : plan->sink_class->open(plan->options, &outputs->context, err);
+        next[i].sink = same ? same->sink : plan->sink_class->open(plan->options, &context, err);
         if (!next[i].sink) {
             close_unless_kept(next, i, outputs->open, outputs->count);
             return error_wrap(err, "%s", plan->name);
@@ -59,10 +64,34 @@ bool outputs_change(struct outputs *outputs, const struct sink_plan *plans, size
     return true;
 }
 
+bool outputs_change(struct outputs *outputs, const struct sink_plan *plans, size_t count,
+                    const struct spool_options *spool_options, struct error *err)
+{
+    struct sink_context context = outputs->context;
+    struct spool *former = context.spool;
+
+    if (!spool_options || !spool_options->dir || context.is_dry_run)
+        context.spool = NULL;
+    else if ((!former || strcmp(spool_dir(former), spool_options->dir) != 0) &&
+             !(context.spool = spool_open(spool_options, &context)))
+        return error_no_memory(err);
+
+    bool is_changed = change_sinks(outputs, context, plans, count, err);
+    if (context.spool != former)
+        spool_close(is_changed ? former : context.spool);
+    if (is_changed && context.spool)
+        spool_set_max(context.spool, spool_options->max_bytes);
+    if (is_changed)
+        outputs->context = context;
+    return is_changed;
+}
+
 void outputs_close(struct outputs *outputs)
 {
     close_unless_kept(outputs->open, outputs->count, NULL, 0);
     outputs->count = 0;
+    spool_close(outputs->context.spool);
+    outputs->context.spool = NULL;
 }
 
 void outputs_prime(struct outputs *outputs, const struct round *round)

@@ -1,6 +1,6 @@
 /* The sinks that are open. Start as `{.context = …}`. Loop thread only. */
 #pragma once
-#include "sinks/sink.h"
+#include "sinks/delivery/spool.h"
 
 enum { OUTPUTS_MAX = 32 };
 
@@ -24,9 +24,10 @@ struct output_health {
 };
 
 /* Makes these the open sinks; they must live until the next change. A sink whose plan is the same
- * as before stays open, with its queue. On failure nothing changes. */
+ * as before stays open, with its queue, unless the spool moves. The spool's options may be NULL. On
+ * failure nothing changes. */
 bool outputs_change(struct outputs *outputs, const struct sink_plan *plans, size_t count,
-                    struct error *err);
+                    const struct spool_options *spool_options, struct error *err);
 /* Run the loop afterwards, so that they can flush. */
 void outputs_close(struct outputs *outputs);
 

@@ -16,6 +16,7 @@ struct top_level {
     const struct setting *send;
     const char *listen;
     int names;
+    const struct setting *spool;
     const struct setting *log;
 };
 
@@ -28,6 +29,7 @@ static const struct option_def top_level_defs[] = {
     {"send", OPTION_LIST, offsetof(struct top_level, send)},
     {"listen", OPTION_NAME, offsetof(struct top_level, listen)},
     {"names", OPTION_CHOICE, offsetof(struct top_level, names), .choices = metric_names_choices},
+    {"spool", OPTION_MAP, offsetof(struct top_level, spool)},
     {"log", OPTION_MAP, offsetof(struct top_level, log)},
     {NULL},
 };
@@ -98,6 +100,17 @@ static void read_server(struct plan *plan, const struct plan_request *request,
             request->read_server(plan->settings, &serving, &plan->outputs[plan->output_count]);
 }
 
+static void read_spool(struct plan *plan, const struct setting *map)
+{
+    plan->spool = spool_defaults;
+    options_read(plan->settings, map, &(struct option_group){spool_option_defs, &plan->spool}, 1);
+    if (plan->spool.dir)
+        plan->spool.dir = settings_path(plan->settings, setting_find(map, "dir"));
+    else if (map && map->first && !setting_find(map, "dir"))
+        settings_warning(plan->settings, map->origin,
+                         "spool: there is none without `dir`, or --spool DIR");
+}
+
 static bool read_plan(struct plan *plan, const struct plan_request *request)
 {
     struct settings *settings = plan->settings;
@@ -110,6 +123,7 @@ static bool read_plan(struct plan *plan, const struct plan_request *request)
     if (plan->log.file)
         plan->log.file = settings_path(settings, setting_find(top.log, "file"));
     read_outputs(plan, top.send);
+    read_spool(plan, top.spool);
     if (!read_selection(plan, request, &top))
         return false;
     read_server(plan, request, &top);

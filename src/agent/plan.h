@@ -32,6 +32,7 @@ struct plan {
     const char *host;
     struct source_options sources;
     struct log_options log;
+    struct spool_options spool;
     struct sink_plan outputs[OUTPUTS_MAX];
     size_t output_count;
 };

@@ -101,7 +101,8 @@ static bool start(struct playback *self, const char *path, struct error *err)
         return error_no_memory(err);
     signals_install(false);
     return (self->replay = replay_open(path, err)) &&
-           outputs_change(&self->outputs, self->task->printer, self->task->printer ? 1 : 0, err);
+           outputs_change(&self->outputs, self->task->printer, self->task->printer ? 1 : 0, NULL,
+                          err);
 }
 
 enum outcome playback_run(const char *path, const struct plan *plan, const struct task *task,

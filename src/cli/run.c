@@ -4,6 +4,8 @@
 static const struct flag dry_run_flag = {"--dry-run", 0, NULL,
                                          "print the exact lines, and send nothing"};
 static const struct flag echo_flag = {"--echo", 0, NULL, "print the lines, and send them too"};
+static const struct flag spool_flag = {
+    "--spool", 0, "DIR", "keep on disk what a receiver has not taken", {"spool", "dir"}};
 
 /* A dry run needs no receiver. With none, it shows what StatsD would get. */
 static bool add_example_output(struct plan *plan)
@@ -44,9 +46,9 @@ static enum outcome run(const struct arguments *arguments, struct logbook *logbo
 }
 
 static const struct flag *const flags[] = {
-    &to_flag,        &listen_flag,   &names_flag,     &counter_flag,  &set_flag,  &exclude_flag,
-    &interval_flag,  &samples_flag,  &for_flag,       &dry_run_flag,  &echo_flag, &host_flag,
-    &proc_root_flag, &provider_flag, &log_level_flag, &log_file_flag, NULL,
+    &to_flag,      &listen_flag,    &names_flag,    &spool_flag,     &counter_flag,  &set_flag,
+    &exclude_flag, &interval_flag,  &samples_flag,  &for_flag,       &dry_run_flag,  &echo_flag,
+    &host_flag,    &proc_root_flag, &provider_flag, &log_level_flag, &log_file_flag, NULL,
 };
 
 const struct command run_command = {

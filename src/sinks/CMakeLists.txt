@@ -13,8 +13,13 @@ add_library(tacho_sinks STATIC
     delivery/pause.c
     delivery/poster.c
     delivery/queue.c
+    delivery/recent.c
     delivery/resolver.c
+    delivery/spill.c
+    delivery/spool.c
+    delivery/spool_folder.c
     delivery/spool_format.c
+    delivery/spool_key.c
     delivery/secrets.c
     delivery/tcp.c
     delivery/udp.c

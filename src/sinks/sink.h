@@ -15,8 +15,10 @@ struct sink_context {
     uv_loop_t *loop;
     struct workers *workers;
     struct log *log;
-    FILE *echo;      /* if not NULL, the lines for a receiver are printed here too */
-    bool is_dry_run; /* resolve nothing, connect to nothing, send nothing */
+    FILE *echo;          /* if not NULL, the lines for a receiver are printed here too */
+    bool is_dry_run;     /* resolve nothing, connect to nothing, send nothing */
+    struct spool *spool; /* or NULL */
+    uint64_t spool_key;  /* of this output */
 };
 
 /* For the object `Tacho Output`. Every value that a sink is given ends up in one of the three. */

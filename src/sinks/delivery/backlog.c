@@ -49,12 +49,10 @@ void backlog_move(struct backlog *from, struct backlog *to)
     link_newest(to, unlink_oldest(from));
 }
 
-void backlog_move_as_sent(struct backlog *from, struct backlog *to)
+void backlog_mark_sent(struct backlog *backlog, struct batch *batch)
 {
-    struct batch *batch = unlink_oldest(from);
-
+    backlog->values -= waiting_values(batch);
     batch->was_sent = true;
-    link_newest(to, batch);
 }
 
 void backlog_prepend(struct backlog *from, struct backlog *to)
@@ -107,7 +105,8 @@ static struct batch *take_spare(struct backlog *backlog)
     return spare;
 }
 
-void backlog_push(struct backlog *backlog, struct text bytes, uint32_t values, uint64_t now_ms)
+struct batch *backlog_push(struct backlog *backlog, struct text bytes, uint32_t values,
+                           uint64_t now_ms)
 {
     while (backlog->oldest && !backlog_has_room(backlog, bytes.size))
         drop_oldest(backlog);
@@ -120,11 +119,12 @@ void backlog_push(struct backlog *backlog, struct text bytes, uint32_t values, u
     }
     if (!batch) {
         backlog->values_dropped += values;
-        return;
+        return NULL;
     }
-    *batch = (struct batch){NULL, now_ms, values, (uint32_t)bytes.size, (uint32_t)capacity};
+    *batch = (struct batch){NULL, now_ms, 0, values, (uint32_t)bytes.size, (uint32_t)capacity};
     memcpy(batch->data, bytes.data, bytes.size);
     link_newest(backlog, batch);
+    return batch;
 }
 
 void backlog_expire(struct backlog *backlog, uint64_t max_age_ms, uint64_t now_ms)

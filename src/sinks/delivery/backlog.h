@@ -11,6 +11,7 @@ enum { BACKLOG_MAX_SPARES = 32 };
 struct batch {
     struct batch *next; /* the next newer */
     uint64_t queued_ms;
+    uint64_t spool_end; /* the position after it in the spool; 0 if it is not there */
     uint32_t values;
     uint32_t size;
     uint32_t capacity;
@@ -21,13 +22,13 @@ struct batch {
 struct backlog {
     size_t limit; /* bytes of memory; the newest batch is kept even if it alone is more */
     struct batch *oldest;
-    struct batch *newest; /* if there is an oldest */
     size_t count;
-    size_t bytes; /* of memory */
     uint64_t values;
     uint64_t values_dropped; /* so far */
 
     /* Private. */
+    struct batch *newest;
+    size_t bytes;
     struct batch *spares;
     size_t spare_count;
 };
@@ -37,8 +38,10 @@ void backlog_release(struct backlog *backlog);
 
 /* Whether a batch of this size would push out none. */
 bool backlog_has_room(const struct backlog *backlog, size_t size);
-/* Copies the bytes. Cannot fail; see values_dropped. */
-void backlog_push(struct backlog *backlog, struct text bytes, uint32_t values, uint64_t now_ms);
+/* Copies the bytes, and gives the new batch. When out of memory it is dropped, which gives NULL. */
+struct batch *backlog_push(struct backlog *backlog, struct text bytes, uint32_t values,
+                           uint64_t now_ms);
+void backlog_mark_sent(struct backlog *backlog, struct batch *batch);
 /* Removes the oldest, which has been delivered. */
 void backlog_pop(struct backlog *backlog);
 /* Drops those that have waited for longer. */
@@ -48,7 +51,6 @@ void backlog_expire(struct backlog *backlog, uint64_t max_age_ms, uint64_t now_m
 
 /* The oldest of one becomes the newest of the other. */
 void backlog_move(struct backlog *from, struct backlog *to);
-void backlog_move_as_sent(struct backlog *from, struct backlog *to);
 /* All of one go before those of the other. */
 void backlog_prepend(struct backlog *from, struct backlog *to);
 /* As backlog_pop, but the memory serves a later push to the other. */

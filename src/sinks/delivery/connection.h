@@ -37,6 +37,8 @@ struct transport {
     int (*get_ends)(struct connection *connection, struct sockaddr *own, struct sockaddr *peer,
                     int size);
     int (*write)(struct connection *connection, const uv_buf_t *batches, unsigned count);
+    /* How many written bytes the peer's system has yet to confirm. NULL where it never does. */
+    size_t (*unconfirmed)(struct connection *connection);
 };
 
 extern const struct transport tcp_transport, udp_transport;

@@ -2,17 +2,20 @@
  *
  *     resolving    no address is known; the timer is the lookup's deadline
  *     connecting   there is a connection that is not yet up; the timer is its deadline
- *     up           no timer
+ *     up           with a spool, the timer looks whether the peer confirms what is written
  *     waiting      no connection; the timer starts the next try
  *
- * Once an address is known, lookups go on beside all that, and one that fails changes nothing. */
+ * Once an address is known, lookups go on beside all that, and one that fails changes nothing.
+ *
+ * A stream's receiver acknowledges nothing, and a break loses whatever the two systems' buffers
+ * held, however long ago it was written. So the queue keeps more than those hold, and it is all
+ * sent again on the next connection. */
 #include "sinks/delivery/link.h"
 
 #include "base/fault.h"
-#include "sinks/delivery/backlog.h"
+#include "sinks/delivery/queue.h"
 #include "sinks/delivery/resolver.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,16 +28,20 @@ enum {
     /* A write succeeds whether or not anybody takes it; the refusal comes later, and hosts send
      * only about one a second. So a connection counts as good once it has lasted this long. */
     PROOF_MS = 1500,
+    MIN_RECENT_BYTES = 1 << 20,
+    CONFIRM_MS = 500, /* a peer that has not confirmed a write by then may be dead */
+    CONFIRM_POLL_MS = 5,
 };
 
 struct link {
     uv_loop_t *loop;
     struct log *log;
     const struct transport *transport;
-    uint64_t max_age_ms;
+    bool is_spooled;
     uv_timer_t timer;
     uv_timer_t flush_deadline;
     bool is_closing;
+    uint64_t closing_ms;
 
     struct resolver *resolver; /* NULL for a host that is an address */
     uint64_t asked_ms;
@@ -46,12 +53,19 @@ struct link {
     struct connection *connection;
     bool is_up;
     uint64_t up_since_ms;
-    uint64_t sent_before_up; /* values */
+    bool is_doubted; /* it has failed or stalled, and not been proven since */
 
-    struct backlog backlog;
-    uint32_t held_values, held_bytes; /* of the batch that the connection is still writing */
-    struct sink_health health;        /* without the backlog's share */
-    struct sink_health last_round;
+    /* On this connection. */
+    uint64_t bytes_written;
+    uint64_t bytes_at_last_round;
+    uint64_t bytes_awaited; /* those whose confirmation the timer looks for */
+    bool is_stalled;
+
+    struct queue *queue;
+    size_t held_bytes; /* of the batch that the connection is still writing, which is taken */
+    size_t pushes;     /* since the last write */
+    uint64_t errors;
+    uint64_t overflow; /* at the last round */
     struct fault fault;
     char name[];
 };
@@ -60,11 +74,23 @@ static void on_pause_over(uv_timer_t *timer);
 
 struct sink_health link_health(const struct link *link)
 {
-    struct sink_health health = link->health;
+    struct sink_health health = queue_health(link->queue);
 
-    health.values_queued = link->backlog.values + link->held_values;
-    health.values_dropped += link->backlog.values_dropped;
+    health.errors = link->errors;
     return health;
+}
+
+static void doubt(struct link *self)
+{
+    self->is_doubted = true;
+    queue_set_flowing(self->queue, false);
+}
+
+static size_t unconfirmed_bytes(const struct link *self)
+{
+    return self->is_up && self->transport->unconfirmed
+               ? self->transport->unconfirmed(self->connection)
+               : 0;
 }
 
 static void disconnect(struct link *self)
@@ -72,9 +98,10 @@ static void disconnect(struct link *self)
     connection_close(self->connection);
     self->connection = NULL;
     self->is_up = false;
-    /* Part of it may have gone, and the next connection must start at the start of a line. */
-    self->health.values_dropped += self->held_values;
-    self->held_values = self->held_bytes = 0;
+    self->held_bytes = 0;
+    self->bytes_written = self->bytes_at_last_round = 0;
+    self->is_stalled = false;
+    queue_rewind(self->queue);
 }
 
 static void resolve_if_older(struct link *self, uint64_t age_ms)
@@ -99,14 +126,17 @@ static void finish(uv_timer_t *flush_deadline)
 {
     struct link *self = flush_deadline->data;
 
-    disconnect(self);
-    resolver_free(self->resolver);
-    backlog_release(&self->backlog);
+    bool is_confirmed = unconfirmed_bytes(self) == 0;
 
-    uint64_t lost = link_health(self).values_dropped;
-    if (lost > 0)
-        log_say(self->log, LOG_LEVEL_WARNING, "%s: %" PRIu64 " %s not delivered", self->name, lost,
-                lost == 1 ? "value was" : "values were");
+    if (!is_confirmed && uv_now(self->loop) - self->closing_ms < SINK_FLUSH_MS) {
+        uv_timer_start(flush_deadline, finish, CONFIRM_POLL_MS, 0);
+        return;
+    }
+    if (!is_confirmed || self->is_doubted)
+        queue_rewind(self->queue);
+    connection_close(self->connection);
+    resolver_free(self->resolver);
+    queue_close(self->queue);
     uv_close((uv_handle_t *)&self->timer, on_timer_closed);
 }
 
@@ -120,7 +150,8 @@ static void finish_soon(struct link *self)
 /* Nothing is left to try for now. */
 static void pause_after(struct link *self, const char *cause)
 {
-    self->health.errors++;
+    self->errors++;
+    doubt(self);
     fault_raise(&self->fault, self->log, self->name, cause);
     uv_timer_start(&self->timer, on_pause_over, self->pause_ms, 0);
     self->pause_ms = self->pause_ms * 2 < MAX_PAUSE_MS ? self->pause_ms * 2 : MAX_PAUSE_MS;
@@ -146,41 +177,39 @@ static void fail(struct link *self, int error)
     pause_after(self, cause.message);
 }
 
-static void count_held_as_sent(struct link *self)
-{
-    self->health.values_sent += self->held_values;
-    self->health.bytes_sent += self->held_bytes;
-    self->held_values = self->held_bytes = 0;
-}
-
-static void write_some(struct link *self)
+static void write_some(struct link *self, const struct batch *oldest)
 {
     uv_buf_t batches[CONNECTION_MAX_BATCHES];
     unsigned count = 0;
 
-    for (struct batch *batch = self->backlog.oldest; batch && count < COUNT_OF(batches);
-         batch = batch->next)
-        batches[count++] = uv_buf_init(batch->data, batch->size);
+    for (const struct batch *batch = oldest; batch; batch = batch->next)
+        batches[count++] = uv_buf_init((char *)batch->data, batch->size);
 
     int taken = connection_write(self->connection, batches, count);
-    if (taken < 0)
+    if (taken < 0) {
         fail(self, taken);
-    for (int i = 1; i <= taken; i++) {
-        self->held_values = self->backlog.oldest->values;
-        self->held_bytes = self->backlog.oldest->size;
-        backlog_pop(&self->backlog);
-        if (i < taken || self->connection->is_ready)
-            count_held_as_sent(self);
+        return;
     }
+
+    size_t whole = (size_t)taken - !self->connection->is_ready;
+    for (size_t i = 0; i < whole; i++)
+        self->bytes_written += batches[i].len;
+    queue_acknowledge_first(self->queue, whole);
+    queue_put_back(self->queue);
+    if (whole < (size_t)taken)
+        self->held_bytes = queue_take(self->queue, 1, 0)->size;
 }
 
-static void write_all(struct link *self)
+static void write_all(void *context)
 {
-    if (self->max_age_ms > 0)
-        backlog_expire(&self->backlog, self->max_age_ms, uv_now(self->loop));
-    while (self->backlog.oldest && self->connection && self->connection->is_ready)
-        write_some(self);
-    if (link_health(self).values_queued == 0)
+    struct link *self = context;
+    const struct batch *oldest;
+
+    self->pushes = 0;
+    while (self->connection && self->connection->is_ready &&
+           (oldest = queue_take(self->queue, CONNECTION_MAX_BATCHES, SIZE_MAX)))
+        write_some(self, oldest);
+    if (queue_is_flushed(self->queue))
         finish_soon(self);
 }
 
@@ -196,9 +225,10 @@ static void on_connection(void *context, int error)
         uv_timer_stop(&self->timer);
         self->is_up = true;
         self->up_since_ms = uv_now(self->loop);
-        self->sent_before_up = self->health.values_sent;
     }
-    count_held_as_sent(self);
+    self->bytes_written += self->held_bytes;
+    self->held_bytes = 0;
+    queue_acknowledge(self->queue);
     write_all(self);
 }
 
@@ -255,6 +285,26 @@ static void on_resolved(void *context, const struct addresses *found, const stru
     }
 }
 
+static struct queue *open_queue(struct link *self, const struct link_options *options,
+                                const struct sink_context *context)
+{
+    bool is_stream = options->transport == &tcp_transport;
+    size_t recent_bytes =
+        options->queue_size / 4 > MIN_RECENT_BYTES ? options->queue_size / 4 : MIN_RECENT_BYTES;
+    const struct queue_options queue_options = {
+        .name = options->name,
+        .memory_bytes = options->queue_size,
+        .max_age_ms = options->max_age_ms,
+        .recent_bytes = is_stream ? recent_bytes : 0,
+        .is_spooled = is_stream,
+        .on_ready = write_all,
+        .context = self,
+    };
+
+    self->is_spooled = is_stream && context->spool;
+    return queue_open(&queue_options, context);
+}
+
 struct link *link_open(const struct link_options *options, const struct sink_context *context)
 {
     size_t name_size = strlen(options->name) + 1;
@@ -262,20 +312,18 @@ struct link *link_open(const struct link_options *options, const struct sink_con
 
     if (!self)
         return NULL;
-    *self = (struct link){context->loop,
-                          context->log,
-                          options->transport,
-                          options->max_age_ms,
-                          .pause_ms = FIRST_PAUSE_MS,
-                          .backlog = {.limit = options->queue_size}};
+    *self =
+        (struct link){context->loop, context->log, options->transport, .pause_ms = FIRST_PAUSE_MS};
     memcpy(self->name, options->name, name_size);
-    if (!addresses_parse(&self->addresses, options->host, options->port)) {
+
+    bool is_name = !addresses_parse(&self->addresses, options->host, options->port);
+    if (is_name)
         self->resolver =
             resolver_new(context->workers, options->host, options->port, on_resolved, self);
-        if (!self->resolver) {
-            free(self);
-            return NULL;
-        }
+    if ((is_name && !self->resolver) || !(self->queue = open_queue(self, options, context))) {
+        resolver_free(self->resolver);
+        free(self);
+        return NULL;
     }
     uv_timer_init(self->loop, &self->timer);
     uv_timer_init(self->loop, &self->flush_deadline);
@@ -291,42 +339,64 @@ void link_close(struct link *link)
         return;
     link->is_closing = true;
     uv_update_time(link->loop);
+    link->closing_ms = uv_now(link->loop);
     uv_timer_start(&link->flush_deadline, finish, SINK_FLUSH_MS, 0);
     write_all(link);
-    if (!link->connection && link->backlog.oldest) /* do not sit out a pause */
+    if (!link->connection && !queue_is_flushed(link->queue)) /* do not sit out a pause */
         try_next(link);
 }
 
 void link_add(struct link *link, struct text batch, uint32_t values)
 {
     /* A round of any size passes through a short queue, as long as the receiver keeps up. */
-    if (link->backlog.count >= CONNECTION_MAX_BATCHES ||
-        !backlog_has_room(&link->backlog, batch.size))
+    if (link->pushes >= CONNECTION_MAX_BATCHES || !queue_has_room(link->queue, batch.size))
         write_all(link);
-    backlog_push(&link->backlog, batch, values, uv_now(link->loop));
+    link->pushes++;
+    queue_push(link->queue, batch, values);
+}
+
+/* Writes to a peer that has died, or stopped reading, succeed until the buffer is full. Only the
+ * lack of confirmation shows it sooner, and only a spool has a use for knowing. */
+static void on_confirmation_due(uv_timer_t *timer)
+{
+    struct link *self = timer->data;
+
+    self->is_stalled = self->bytes_awaited + unconfirmed_bytes(self) > self->bytes_written;
+    if (self->is_stalled)
+        doubt(self);
+}
+
+static void await_confirmation(struct link *self)
+{
+    if (!self->is_spooled || !self->is_up || uv_is_active((uv_handle_t *)&self->timer))
+        return;
+    self->bytes_awaited = self->bytes_written;
+    uv_timer_start(&self->timer, on_confirmation_due, CONFIRM_MS, 0);
 }
 
 /* Whether this round's write went well, on a connection where an earlier one drew no refusal. */
 static bool is_proven(const struct link *self)
 {
-    return self->is_up && uv_now(self->loop) - self->up_since_ms >= PROOF_MS &&
-           self->sent_before_up < self->last_round.values_sent &&
-           self->last_round.values_sent < self->health.values_sent;
+    return self->is_up && !self->is_stalled && uv_now(self->loop) - self->up_since_ms >= PROOF_MS &&
+           self->bytes_at_last_round > 0 && self->bytes_at_last_round < self->bytes_written;
 }
 
 void link_end_round(struct link *link)
 {
     write_all(link);
     resolve_if_older(link, RESOLVE_EVERY_MS);
-
-    struct sink_health health = link_health(link);
-    if (health.values_dropped > link->last_round.values_dropped) {
+    if (queue_overflow(link->queue) > link->overflow) {
         fault_raise(&link->fault, link->log, link->name,
                     "values are not taken as fast as they come; dropping the oldest");
     } else if (is_proven(link)) {
         fault_clear(&link->fault, link->log, link->name);
         link->pause_ms = FIRST_PAUSE_MS;
         link->failed_addresses = 0;
+        link->is_doubted = false;
+        queue_set_flowing(link->queue, true);
     }
-    link->last_round = health;
+    await_confirmation(link);
+    link->overflow = queue_overflow(link->queue);
+    link->bytes_at_last_round = link->bytes_written;
+    queue_end_round(link->queue);
 }

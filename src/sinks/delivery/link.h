@@ -1,6 +1,6 @@
 /* Gets batches to one receiver, whatever becomes of it: resolves its name, tries each address,
- * connects again for ever, and queues meanwhile. It logs a fault once, and once when it is over.
- * Loop thread only. */
+ * connects again for ever, and queues meanwhile; over TCP in the spool, if there is one. It logs a
+ * fault once, and once when it is over. Loop thread only. */
 #pragma once
 #include "sinks/delivery/connection.h"
 #include "sinks/sink.h"
@@ -24,7 +24,7 @@ void link_close(struct link *link);
 
 /* Copies a batch: whole lines, which over UDP make one datagram. */
 void link_add(struct link *link, struct text batch, uint32_t values);
-/* Sends what was added. A link that works does nothing else, and sets no timer. */
+/* Sends what was added. Without a spool, a link that works does nothing else, and sets no timer. */
 void link_end_round(struct link *link);
 
 struct sink_health link_health(const struct link *link);

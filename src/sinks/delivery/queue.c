@@ -1,5 +1,7 @@
 #include "sinks/delivery/queue.h"
 
+#include "sinks/delivery/spill.h"
+
 #include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -9,11 +11,39 @@ struct queue {
     uv_loop_t *loop;
     struct log *log;
     struct queue_options options;
-    struct backlog recent, taken, fresh;
+    struct lanes lanes;
+    struct spill *spill; /* NULL without a spool */
     uint64_t values_sent, bytes_sent;
-    bool is_flowing;
+    uint64_t values_refused; /* by the receiver, or for their size */
     char name[];
 };
+
+static void on_ready(void *context)
+{
+    struct queue *self = context;
+
+    self->options.on_ready(self->options.context);
+}
+
+static void on_closed(void *context, uint64_t kept, uint64_t dropped)
+{
+    struct queue *self = context;
+    struct backlog *fresh = &self->lanes.fresh;
+
+    backlog_prepend(&self->lanes.head, fresh);
+    backlog_release(fresh);
+    backlog_release(&self->lanes.head);
+    recent_release(&self->lanes.recent);
+
+    uint64_t lost = dropped + fresh->values_dropped + self->values_refused;
+    if (lost > 0)
+        log_say(self->log, LOG_LEVEL_WARNING, "%s: %" PRIu64 " %s not delivered", self->name, lost,
+                lost == 1 ? "value was" : "values were");
+    if (kept > 0)
+        log_say(self->log, LOG_LEVEL_INFO, "%s: %" PRIu64 " %s in the spool", self->name, kept,
+                kept == 1 ? "value waits" : "values wait");
+    free(self);
+}
 
 struct queue *queue_open(const struct queue_options *options, const struct sink_context *context)
 {
@@ -23,120 +53,160 @@ struct queue *queue_open(const struct queue_options *options, const struct sink_
     if (!self)
         return NULL;
     *self = (struct queue){context->loop, context->log, *options,
-                           .fresh = {.limit = options->memory_bytes}, .is_flowing = true};
+                           .lanes.fresh.limit = options->memory_bytes};
     memcpy(self->name, options->name, name_size);
-    return self;
+
+    const struct spill_owner owner = {self->name, &self->lanes, on_ready, on_closed, self};
+    bool needs_spill = options->is_spooled && context->spool;
+    if (recent_init(&self->lanes.recent, options->recent_bytes) &&
+        (!needs_spill || (self->spill = spill_open(&owner, context))))
+        return self;
+    on_closed(self, 0, 0);
+    return NULL;
+}
+
+static void tend(struct queue *self)
+{
+    if (self->spill)
+        spill_tend(self->spill);
 }
 
 void queue_close(struct queue *queue)
 {
     if (!queue)
         return;
-    queue_rewind(queue);
-    backlog_release(&queue->fresh);
-
-    uint64_t lost = queue->fresh.values_dropped;
-    if (lost > 0)
-        log_say(queue->log, LOG_LEVEL_WARNING, "%s: %" PRIu64 " %s not delivered", queue->name,
-                lost, lost == 1 ? "value was" : "values were");
-    free(queue);
+    queue_put_back(queue);
+    recent_release(&queue->lanes.recent);
+    if (queue->spill)
+        spill_close(queue->spill);
+    else
+        on_closed(queue, 0, 0);
 }
 
 void queue_push(struct queue *queue, struct text batch, uint32_t values)
 {
     values = values > 0 ? values : 1;
-    if (batch.size > QUEUE_MAX_BATCH_BYTES)
-        queue->fresh.values_dropped += values;
+    if (batch.size == 0 || batch.size > QUEUE_MAX_BATCH_BYTES)
+        queue->values_refused += values;
     else
-        backlog_push(&queue->fresh, batch, values, uv_now(queue->loop));
+        backlog_push(&queue->lanes.fresh, batch, values, uv_now(queue->loop));
 }
 
 static void expire(struct queue *self)
 {
     if (self->options.max_age_ms > 0)
-        backlog_expire(&self->fresh, self->options.max_age_ms, uv_now(self->loop));
+        backlog_expire(&self->lanes.fresh, self->options.max_age_ms, uv_now(self->loop));
 }
 
 void queue_end_round(struct queue *queue)
 {
     expire(queue);
+    tend(queue);
 }
 
 bool queue_has_room(const struct queue *queue, size_t size)
 {
-    return backlog_has_room(&queue->fresh, size);
+    return backlog_has_room(&queue->lanes.fresh, size);
 }
 
 const struct batch *queue_take(struct queue *queue, size_t max_count, size_t max_bytes)
 {
-    struct backlog *from = &queue->fresh;
+    struct lanes *lanes = &queue->lanes;
+    struct backlog *from = lanes->head.oldest ? &lanes->head : &lanes->fresh;
     size_t bytes = 0;
 
-    assert(!queue->taken.oldest);
+    assert(!lanes->taken.oldest);
     expire(queue);
-    while (from->oldest && queue->taken.count < max_count) {
+    if (from == &lanes->fresh && queue->spill && !spill_lets_pass(queue->spill))
+        return NULL;
+    while (from->oldest && lanes->taken.count < max_count) {
         bytes += from->oldest->size;
-        if (queue->taken.oldest && bytes > max_bytes)
+        if (lanes->taken.oldest && bytes > max_bytes)
             break;
-        backlog_move(from, &queue->taken);
+        backlog_move(from, &lanes->taken);
     }
-    return queue->taken.oldest;
+    return lanes->taken.oldest;
 }
 
 void queue_acknowledge_first(struct queue *queue, size_t count)
 {
+    struct lanes *lanes = &queue->lanes;
+
     for (; count > 0; count--) {
-        const struct batch *batch = queue->taken.oldest;
+        const struct batch *batch = lanes->taken.oldest;
 
         if (!batch->was_sent) {
             queue->values_sent += batch->values;
             queue->bytes_sent += batch->size;
         }
-        backlog_move_as_sent(&queue->taken, &queue->recent);
+        recent_add(&lanes->recent, batch);
+        backlog_recycle(&lanes->taken, &lanes->fresh);
     }
-    while (queue->recent.bytes > queue->options.recent_bytes)
-        backlog_recycle(&queue->recent, &queue->fresh);
+    tend(queue);
 }
 
 void queue_acknowledge(struct queue *queue)
 {
-    queue_acknowledge_first(queue, queue->taken.count);
+    queue_acknowledge_first(queue, queue->lanes.taken.count);
 }
 
 void queue_discard(struct queue *queue)
 {
-    queue->fresh.values_dropped += queue->taken.values;
-    while (queue->taken.oldest)
-        backlog_recycle(&queue->taken, &queue->fresh);
+    struct lanes *lanes = &queue->lanes;
+
+    queue->values_refused += lanes->taken.values;
+    while (lanes->taken.oldest)
+        backlog_recycle(&lanes->taken, &lanes->fresh);
+    tend(queue);
 }
 
+/* Back among the fresh, they are subject to the limits again. But those come after whatever is on
+ * disk or has been sent before. */
 void queue_put_back(struct queue *queue)
 {
-    backlog_prepend(&queue->taken, &queue->fresh);
+    struct lanes *lanes = &queue->lanes;
+    bool goes_first = queue->spill || lanes->head.oldest ||
+                      (lanes->taken.oldest && lanes->taken.oldest->was_sent);
+
+    backlog_prepend(&lanes->taken, goes_first ? &lanes->head : &lanes->fresh);
 }
 
 void queue_rewind(struct queue *queue)
 {
     queue_put_back(queue);
-    backlog_prepend(&queue->recent, &queue->fresh);
+    recent_rewind(&queue->lanes.recent, &queue->lanes.head, uv_now(queue->loop));
 }
 
 void queue_set_flowing(struct queue *queue, bool is_flowing)
 {
-    queue->is_flowing = is_flowing;
+    if (queue->spill)
+        spill_set_flowing(queue->spill, is_flowing);
 }
 
 struct sink_health queue_health(const struct queue *queue)
 {
-    return (struct sink_health){
+    const struct lanes *lanes = &queue->lanes;
+    struct sink_health health = {
         .values_sent = queue->values_sent,
-        .values_dropped = queue->fresh.values_dropped,
-        .values_queued = queue->taken.values + queue->fresh.values,
+        .values_dropped = lanes->fresh.values_dropped + queue->values_refused,
+        .values_queued = lanes->taken.values + lanes->head.values + lanes->fresh.values,
         .bytes_sent = queue->bytes_sent,
     };
+
+    if (queue->spill) {
+        health.values_dropped += spill_dropped(queue->spill);
+        health.values_queued += spill_queued(queue->spill);
+    }
+    return health;
+}
+
+uint64_t queue_overflow(const struct queue *queue)
+{
+    return queue->lanes.fresh.values_dropped;
 }
 
 bool queue_is_flushed(const struct queue *queue)
 {
-    return !queue->taken.oldest && !queue->fresh.oldest;
+    return !queue->lanes.taken.oldest && !queue->lanes.head.oldest &&
+           queue_health(queue).values_queued == 0;
 }

@@ -58,6 +58,8 @@ void queue_set_flowing(struct queue *queue, bool is_flowing);
 /* Without errors, which are the sender's to count. values_queued includes the spool's share, and
  * what is taken. */
 struct sink_health queue_health(const struct queue *queue);
-/* Whether nothing is left to send that would not be kept in the spool's files anyway. A sender
- * that is closing can stop then. */
+/* How many of the dropped values found no room in memory, or grew too old there. That is for the
+ * sender to log; the spool logs its own losses. */
+uint64_t queue_overflow(const struct queue *queue);
+/* Whether nothing is left to send. A sender that is closing can stop then. */
 bool queue_is_flushed(const struct queue *queue);

@@ -1,4 +1,12 @@
+#include "os/stream.h"
 #include "sinks/delivery/connection.h"
+
+enum {
+    /* Linux doubles it. Left alone it grows to megabytes, all of which a break would lose. */
+    SEND_BUFFER_BYTES = 128 << 10,
+    KEEP_ALIVE_S = 30,
+    MAX_SILENCE_S = 60,
+};
 
 static int init(struct connection *self, uv_loop_t *loop)
 {
@@ -21,14 +29,25 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *room)
         connection_report(stream->data, (int)size);
 }
 
+static void set_limits(uv_tcp_t *tcp)
+{
+    int size = SEND_BUFFER_BYTES;
+
+    uv_send_buffer_size((uv_handle_t *)tcp, &size);
+    uv_tcp_keepalive(tcp, 1, KEEP_ALIVE_S);
+    stream_limit_silence(tcp, MAX_SILENCE_S);
+}
+
 static void on_connected(uv_connect_t *request, int error)
 {
     uv_stream_t *stream = request->handle;
 
     if (!error)
         error = connection_check(stream->data);
-    if (!error)
+    if (!error) {
+        set_limits((uv_tcp_t *)stream);
         error = uv_read_start(stream, on_allocate, on_read);
+    }
     connection_report(stream->data, error);
 }
 
@@ -73,4 +92,9 @@ static int write_batches(struct connection *self, const uv_buf_t *batches, unsig
     return error ? error : (int)whole + 1;
 }
 
-const struct transport tcp_transport = {init, connect_to, get_ends, write_batches};
+static size_t unconfirmed(struct connection *self)
+{
+    return stream_unconfirmed(&self->handle.tcp);
+}
+
+const struct transport tcp_transport = {init, connect_to, get_ends, write_batches, unconfirmed};

@@ -33,8 +33,8 @@ SCHEMAS = "[all]\npattern = .*\nretentions = 1s:1h\n"
 class Carbon(Process):
     """Listens on TCP and UDP at `address`, and keeps a point a second for the last hour."""
 
-    def __init__(self, folder):
-        self.port = free_port()
+    def __init__(self, folder, port=None):
+        self.port = port or free_port()
         self.address = f"{LOOPBACK}:{self.port}"
         folder = folder / "carbon"
         folder.mkdir()

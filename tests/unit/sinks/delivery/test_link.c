@@ -202,19 +202,18 @@ TEST(a_stalled_receiver_costs_the_oldest_values_and_each_is_counted)
     scene_free(scene);
 }
 
-TEST(a_new_connection_starts_with_a_whole_line)
+TEST(a_new_connection_starts_with_all_that_the_old_one_swallowed)
 {
     struct scene *scene = scene_new(&tcp_transport);
 
     stall(scene);
     receiver_stop(&scene->receiver);
     scene->receiver.is_stalled = false;
-    uint64_t bytes_before = link_health(scene->link).bytes_sent;
     start_receiver(scene);
     RUN_UNTIL(&scene->rig, link_health(scene->link).values_queued == 0);
-    RUN_UNTIL(&scene->rig,
-              scene->receiver.received.size == link_health(scene->link).bytes_sent - bytes_before);
-    assert_true(count_numbered(scene) > 0);
+    struct sink_health health = link_health(scene->link);
+    RUN_UNTIL(&scene->rig, scene->receiver.received.size == health.bytes_sent);
+    assert_int_equal(count_numbered(scene), health.values_sent);
     scene_free(scene);
 }
 
@@ -269,7 +268,7 @@ int main(void)
         cmocka_unit_test(notices_a_close_before_writing_into_it),
         cmocka_unit_test(drops_what_is_too_old_instead_of_replaying_it),
         cmocka_unit_test(a_stalled_receiver_costs_the_oldest_values_and_each_is_counted),
-        cmocka_unit_test(a_new_connection_starts_with_a_whole_line),
+        cmocka_unit_test(a_new_connection_starts_with_all_that_the_old_one_swallowed),
         cmocka_unit_test(closing_gives_up_on_a_stalled_receiver_and_says_what_was_lost),
         cmocka_unit_test(closing_after_a_refusal_does_not_try_again),
         cmocka_unit_test(a_round_larger_than_the_queue_passes_through),

@@ -1,0 +1,64 @@
+#include "sinks/delivery/spool_key.h"
+
+#include "base/hash.h"
+
+#include <string.h>
+
+/* Options and headers that change neither what is sent nor whose it is. */
+static const char *const passed_over[] = {
+    "*password*", "*token*", "*secret*", "*key*",      "*authorization",     "cookie",
+    "proxy",      "ca_file", "timeout",  "queue_size", "connection_string*",
+};
+
+static uint64_t hash_option(struct text key, struct text value)
+{
+    for (size_t i = 0; i < COUNT_OF(passed_over); i++) {
+        if (text_matches(key, text_from(passed_over[i])))
+            return 0;
+    }
+    return hash_pair(hash_text_lower(key), hash_text(value));
+}
+
+/* The name covers the address. */
+static uint64_t hash_query(struct text url)
+{
+    struct text query = text_skip(url, text_find(url, '?') + 1);
+    uint64_t sum = 0;
+
+    for (struct text option; text_next_part(&query, '&', &option);) {
+        size_t key_size = text_find(option, '=');
+
+        sum += hash_option(text_head(option, key_size), text_skip(option, key_size + 1));
+    }
+    return sum;
+}
+
+/* A sum, so that the order of the options does not count. */
+static uint64_t hash_options(const struct setting *entry, const struct setting *setting)
+{
+    uint64_t sum = 0;
+
+    if (setting->kind == SETTING_TEXT)
+        return setting == entry || setting == setting_find(entry, "url")
+                   ? hash_query(text_from(setting->text))
+                   : hash_option(text_from(setting->key), text_from(setting->text));
+    for (const struct setting *child = setting->first; child; child = child->next)
+        sum += hash_options(entry, child);
+    return sum;
+}
+
+uint64_t spool_key(const struct sink_plan *plans, size_t count, size_t index)
+{
+    const struct sink_plan *plan = &plans[index];
+    uint64_t key = hash_text(text_from(plan->name));
+    uint64_t options = hash_options(plan->entry, plan->entry);
+    size_t namesakes = 0, earlier_twins = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        if (i == index || strcmp(plans[i].name, plan->name) != 0)
+            continue;
+        namesakes++;
+        earlier_twins += i < index && hash_options(plans[i].entry, plans[i].entry) == options;
+    }
+    return namesakes == 0 ? key : hash_pair(hash_pair(key, options), earlier_twins);
+}
