@@ -3,7 +3,6 @@
 import argparse
 import gzip
 import http.client
-import socket
 import subprocess
 import sys
 import time
@@ -13,13 +12,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench.harness import report, usage
+from bench.harness.receivers import free_port
 from bench.harness.report import Target
 from bench.harness.senders import LOOPBACK
-from bench.system import MIB, OBJECTS, WARM_UP_S
+from bench.system import MIB, WARM_UP_S, WHOLE_OBJECTS
 
 COLLECTORS = ["cpu", "meminfo", "diskstats", "netdev", "loadavg", "stat", "filesystem"]
-# With these, tacho serves as many values as node_exporter does on a machine of any size.
-MORE_OBJECTS = ["TCPv4", "UDPv4", "Pressure", "Tacho*"]
+# The last three make up for node_exporter's finer division of memory and network errors.
+PATHS = [*WHOLE_OBJECTS, r"\TCPv4\*", r"\UDPv4\*", r"\Tacho\*"]
 # As Prometheus asks.
 HEADERS = {"Accept": "application/openmetrics-text;version=1.0.0,text/plain;version=0.0.4;q=0.5",
            "Accept-Encoding": "gzip"}
@@ -44,7 +44,7 @@ class Exporter:
 
 
 def tacho_command(build: Path) -> Sequence[object]:
-    paths = [word for name in OBJECTS + MORE_OBJECTS for word in ("-c", f"\\{name}\\*")]
+    paths = [word for path in PATHS for word in ("-c", path)]
     return [build / "tacho", "run", "--interval", "1s", "--log-level", "error", *paths, "--listen"]
 
 
@@ -57,8 +57,7 @@ def node_exporter_command() -> Sequence[object]:
 @contextmanager
 def serving(name: str, command: Sequence[object]) -> Iterator[Exporter]:
     """The command's last word, its address, is added here."""
-    with socket.create_server((LOOPBACK, 0)) as probe:
-        address = f"{LOOPBACK}:{probe.getsockname()[1]}"
+    address = f"{LOOPBACK}:{free_port()}"
     with subprocess.Popen([*map(str, command), address]) as process:
         try:
             yield Exporter(name, process.pid, http.client.HTTPConnection(address, timeout=10))

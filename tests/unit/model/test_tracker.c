@@ -125,6 +125,16 @@ TEST(a_replaced_instance_gives_a_gap)
     assert_text(READ(FAST, {"a", 2, 5001}), "a.Size=5001 a.Work=1");
 }
 
+TEST(a_series_knows_whether_a_path_names_its_instance)
+{
+    SELECT({"\\Process(a*)\\Size", 1000}, {"\\Process(AB)\\Size", 1000},
+           {"\\Process(ac)\\Work", 1000});
+    READ(FAST, {"ab", 1, 1});
+    assert_true(first_series(*state)->is_named);
+    READ(FAST, {"ac", 2, 1});
+    assert_false(first_series(*state)->is_named);
+}
+
 TEST(a_wildcard_takes_in_later_instances)
 {
     SELECT({"\\process(NG*)\\size", 1000});
@@ -257,6 +267,8 @@ int main(void)
         cmocka_unit_test_setup_teardown(differences_go_by_identity_when_a_name_moves, set_up,
                                         tear_down),
         cmocka_unit_test_setup_teardown(a_replaced_instance_gives_a_gap, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_series_knows_whether_a_path_names_its_instance, set_up,
+                                        tear_down),
         cmocka_unit_test_setup_teardown(a_wildcard_takes_in_later_instances, set_up, tear_down),
         cmocka_unit_test_setup_teardown(
             a_series_that_two_paths_select_comes_once_at_the_shorter_interval, set_up, tear_down),
