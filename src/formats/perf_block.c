@@ -73,7 +73,8 @@ bool perf_block_open(struct perf_block *block, struct bytes bytes, struct error 
         return error_set(err, "it does not start with the signature PERF");
     cursor_skip(&header, SIGNATURE_SIZE);
     header.is_big_endian = cursor_u32(&header) == 0;
-    cursor_skip(&header, 8); /* Version, Revision */
+    block->version = cursor_u32(&header);
+    cursor_skip(&header, 4); /* Revision */
     block->size = cursor_u32(&header);
     uint32_t header_size = cursor_u32(&header);
     block->object_count = cursor_u32(&header);

@@ -21,6 +21,7 @@ struct perf_string {
 
 struct perf_block {
     struct perf_string system_name; /* may be empty */
+    uint32_t version;               /* 1 on every Windows */
     uint32_t size;                  /* as stated; the bytes may be fewer */
     uint32_t object_count;          /* likewise */
     int64_t time_ns;                /* as well as the block alone can tell; 0 if it cannot */

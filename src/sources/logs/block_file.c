@@ -62,12 +62,14 @@ const struct perf_names *block_file_names(const struct block_file *file)
 
 /* --- Finding one's place -------------------------------------------------------------------- */
 
+/* A host or an instance may be called PERFORMANCE_TEST, but no name goes on with a version. */
 static bool starts_block(struct bytes bytes)
 {
     struct perf_block block;
     struct error ignored;
 
-    return perf_block_is_at(bytes) && perf_block_open(&block, bytes, &ignored);
+    return perf_block_is_at(bytes) && perf_block_open(&block, bytes, &ignored) &&
+           block.version == 1;
 }
 
 static bool starts_record(struct bytes bytes)

@@ -247,6 +247,24 @@ TEST(corrupted_files_end_and_lose_at_most_a_moment_for_each_fault)
     }
 }
 
+TEST(a_name_that_starts_like_a_block_does_not_end_its_own)
+{
+    static const char *const names[] = {"PERFORMANCE_TEST", "PERF-SQL-PROD01", "PERF", "PERFMON"};
+
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        struct buffer content = {.limit = LIMIT};
+        struct fake_block block = fake_block_at(
+            0, FAKE_OBJECTS({10, FAKE_COUNTERS({2, COUNTER_VALUE, 8}),
+                             FAKE_INSTANCES({names[i], {1000}}, {"b", {2}}, {"c", {3}})}));
+        char expected[128];
+
+        block.host = names[i];
+        fake_block_add(&content, block);
+        snprintf(expected, sizeof expected, "10:00:00.000Z %s \\10(c)\\2=3;\n", names[i]);
+        assert_text(replay_content(&content, "\\10(c)\\2"), expected);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -259,6 +277,7 @@ int main(void)
         TEST_IN_FOLDER(what_is_no_block_is_skipped_and_reported),
         TEST_IN_FOLDER(files_of_other_kinds_are_called_what_they_are),
         TEST_IN_FOLDER(corrupted_files_end_and_lose_at_most_a_moment_for_each_fault),
+        TEST_IN_FOLDER(a_name_that_starts_like_a_block_does_not_end_its_own),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
