@@ -76,6 +76,16 @@ static void settle(struct route *route, uint64_t now_ms)
     route->misses = 0;
 }
 
+/* An object can gain counters, or instances where it had none, when its application starts. One
+ * that only a bare `*` names is looked at again by the next listing. */
+static void recall_spared(struct route *route, uint64_t now_ms)
+{
+    if (route->is_named && now_ms - route->spared_ms >= FALLBACK_LONG_PAUSE_MS) {
+        route->intervals |= route->spared;
+        route->spared = 0;
+    }
+}
+
 static void repeat_damage(const struct route *route, struct reading *reading)
 {
     const struct problem *problem;
@@ -125,8 +135,10 @@ bool fallback_read(struct fallback *fallback, struct routes *routes, struct read
 
     if (call.wants_listing)
         fallback->listing_ms = now_ms + FALLBACK_LISTING_PAUSE_MS;
-    for (size_t i = 0; i < routes->count; i++)
+    for (size_t i = 0; i < routes->count; i++) {
         routes->all[i].answerer = NO_PROVIDER;
+        recall_spared(&routes->all[i], now_ms);
+    }
     for (enum provider provider = 0; provider < NO_PROVIDER; provider++) {
         if (fallback->only == PROVIDER_AUTO || fallback->only == provider)
             ask(&fallback->slots[provider], provider, &call);

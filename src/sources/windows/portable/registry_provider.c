@@ -153,14 +153,18 @@ static void make_query(struct buffer *query, const struct routes *routes, size_t
 }
 
 /* An object that came and has no frame is named by the paths that are due, but none of its counters
- * is. Its DLL need not run for their sake again. */
+ * is. Its DLL need not run for their sake for a while. */
 static void spare_unwanted(const struct provider_call *call)
 {
     for (size_t i = 0; i < call->routes->count; i++) {
         struct route *route = &call->routes->all[i];
+        uint32_t due = route->intervals & reading_question(call->reading).due;
 
-        if (route->answerer == PROVIDER_REGISTRY && !route->has_frame)
-            route->intervals &= ~reading_question(call->reading).due;
+        if (due && route->answerer == PROVIDER_REGISTRY && !route->has_frame) {
+            route->intervals &= ~due;
+            route->spared |= due;
+            route->spared_ms = call->now_ms;
+        }
         route->has_frame = false;
     }
 }

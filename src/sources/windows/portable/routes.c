@@ -142,7 +142,7 @@ void routes_plan(struct routes *routes, const struct selection *selection,
     for (size_t i = 0; i < routes->count; i++) {
         struct route *route = &routes->all[i];
 
-        route->index_count = route->found_index = route->intervals = 0;
+        route->index_count = route->found_index = route->intervals = route->spared = 0;
         route->is_named = false;
         route->retry_ms = 0;
     }

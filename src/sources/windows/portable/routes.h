@@ -16,6 +16,8 @@ struct route {
     size_t index_capacity;
     uint32_t found_index;   /* the one that turned out to be the object's, or 0 */
     uint32_t intervals;     /* at which it is wanted; none once no path names it */
+    uint32_t spared;        /* intervals taken from those, as it had nothing that they want */
+    uint64_t spared_ms;     /* when */
     bool is_named;          /* by more than a bare `*` */
     struct problem *damage; /* while the registry's last answer for it was damaged; else NULL */
 

@@ -40,6 +40,7 @@ struct rig {
     struct fallback fallback;
     struct routes routes;
     struct reading *reading;
+    uint64_t now_ms;
 };
 
 static void open_rig(struct rig *rig, const char *names, const char *paths,
@@ -69,14 +70,14 @@ static void close_rig(struct rig *rig)
     buffer_release(&rig->registry.queries);
 }
 
-/* Gives the queries of one read. No time passes, so nothing is tried again. */
+/* Gives the queries of one read. Nothing is tried again until a test moves the clock. */
 static const char *read_due(struct rig *rig, uint32_t due)
 {
     struct error err;
 
     buffer_truncate(&rig->registry.queries, 0);
     rig_begin_again(rig->reading, due);
-    assert_true(fallback_read(&rig->fallback, &rig->routes, rig->reading, 0, &err));
+    assert_true(fallback_read(&rig->fallback, &rig->routes, rig->reading, rig->now_ms, &err));
     return buffer_string(&rig->registry.queries);
 }
 
@@ -201,6 +202,39 @@ TEST(what_is_no_block_is_an_error)
     close_rig(&rig);
 }
 
+TEST(a_spared_object_is_read_again_once_it_has_what_a_path_names)
+{
+    struct rig rig;
+
+    open_rig(&rig, SOUND_NAMES, "\\Memory(app)\\*", FAKE_OBJECTS(PLAIN_OBJECT(4)));
+    assert_string_equal(read_due(&rig, 1), "4;");
+    rig.now_ms += FALLBACK_LONG_PAUSE_MS - 1;
+    assert_string_equal(read_due(&rig, 1), "");
+    rig.now_ms++;
+    assert_string_equal(read_due(&rig, 1), "4;");
+    assert_string_equal(read_due(&rig, 1), "");
+
+    buffer_truncate(&rig.registry.block, 0);
+    fake_block_add(&rig.registry.block,
+                   fake_block_at(1, FAKE_OBJECTS({4, ONE_COUNTER, FAKE_INSTANCES({"app", {7}})})));
+    rig.now_ms += FALLBACK_LONG_PAUSE_MS;
+    assert_string_equal(read_due(&rig, 1), "4;");
+    assert_string_equal(read_due(&rig, 1), "4;");
+    assert_non_null(reading_next_frame(rig.reading, &(size_t){0}));
+    close_rig(&rig);
+}
+
+TEST(a_spared_object_that_no_path_names_waits_for_the_next_listing)
+{
+    struct rig rig;
+
+    open_rig(&rig, SOUND_NAMES, "\\*\\Nothing", FAKE_OBJECTS(PLAIN_OBJECT(4)));
+    assert_string_equal(read_due(&rig, 1), "Global;");
+    rig.now_ms = FALLBACK_LISTING_PAUSE_MS - 1;
+    assert_string_equal(read_due(&rig, 1), "");
+    close_rig(&rig);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -213,6 +247,8 @@ int main(void)
         cmocka_unit_test(a_query_that_would_be_too_long_is_split),
         cmocka_unit_test(damage_is_one_problem_between_tries_too_until_the_object_comes_whole),
         cmocka_unit_test(what_is_no_block_is_an_error),
+        cmocka_unit_test(a_spared_object_is_read_again_once_it_has_what_a_path_names),
+        cmocka_unit_test(a_spared_object_that_no_path_names_waits_for_the_next_listing),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
