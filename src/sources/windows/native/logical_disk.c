@@ -114,16 +114,18 @@ static struct text name_of(const struct volume *volume, struct buffer *memory)
     return name;
 }
 
-/* A volume that is locked or has no file system has no space to tell of. */
-static void read_space(struct frame *frame, size_t row, const struct volume *volume)
+static DWORD read_space(struct frame *frame, size_t row, const struct volume *volume)
 {
     ULARGE_INTEGER size;
     ULARGE_INTEGER unused;
 
     if (!GetDiskFreeSpaceExW(volume->root, NULL, &size, &unused))
-        return;
-    frame_set_pair(frame, row, FREE_SHARE, unused.QuadPart >> 20, size.QuadPart >> 20);
+        return GetLastError();
+    /* Under a disk quota the size is the account's, while the free space is still the volume's. */
+    if (unused.QuadPart <= size.QuadPart)
+        frame_set_pair(frame, row, FREE_SHARE, unused.QuadPart >> 20, size.QuadPart >> 20);
     frame_set(frame, row, FREE_MB, unused.QuadPart >> 20);
+    return ERROR_SUCCESS;
 }
 
 static void set_traffic(struct frame *frame, size_t row, const DISK_PERFORMANCE *disk)
@@ -186,8 +188,12 @@ static void add_volume(const struct native_read *read, const struct volume *volu
         return;
 
     size_t row = frame_add_row(read->frame, key);
-    if (reading_wants_any(read->reading, read->frame, FREE_SHARE, FREE_MB))
-        read_space(read->frame, row, volume);
+    /* Other failures are no fault: the volume is locked, or has no file system. */
+    if (reading_wants_any(read->reading, read->frame, FREE_SHARE, FREE_MB) &&
+        read_space(read->frame, row, volume) == ERROR_ACCESS_DENIED) {
+        error_format(&err, "this account may not list the volume's root folder");
+        reading_problem(read->reading, &err, "free space of %.*s", TEXT_ARGS(key.name));
+    }
 
     DWORD code = ERROR_SUCCESS;
     if (reading_wants_any(read->reading, read->frame, QUEUE_NOW, SPLITS))
