@@ -2,10 +2,9 @@
 
 #include "agent/misses.h"
 #include "base/calendar.h"
+#include "base/damage.h"
 #include "os/signals.h"
 #include "sources/logs/replay.h"
-
-enum { MAX_DAMAGE_LINES = 20 };
 
 struct playback {
     const struct plan *plan;
@@ -19,18 +18,15 @@ struct playback {
     struct misses misses;
     int64_t first_ns;
     uint64_t rounds; /* that had a series */
-    uint64_t damage_count;
+    struct damage damage;
 };
 
 static void report_damage(struct playback *self)
 {
     const struct problem *problem;
 
-    for (size_t position = 0; (problem = reading_next_problem(self->reading, &position));) {
-        if (++self->damage_count <= MAX_DAMAGE_LINES)
-            log_say(self->log, LOG_LEVEL_WARNING, "%s: %s", problem->subject,
-                    problem->cause.message);
-    }
+    for (size_t position = 0; (problem = reading_next_problem(self->reading, &position));)
+        damage_note(&self->damage, problem->subject, problem->cause.message);
 }
 
 static bool is_past_duration(struct playback *self, int64_t time_ns)
@@ -79,15 +75,13 @@ static bool play(struct playback *self, struct error *err)
 
 static enum outcome conclude(struct playback *self)
 {
-    if (self->damage_count > MAX_DAMAGE_LINES)
-        log_say(self->log, LOG_LEVEL_WARNING, "and damage in %zu more places",
-                (size_t)(self->damage_count - MAX_DAMAGE_LINES));
+    damage_sum_up(&self->damage);
     if (signals_stop_is_requested())
         return OUTCOME_FINE;
     survey_add_reading(&self->survey, self->reading);
     if (self->task->reports_misses)
         misses_report(&self->misses, &self->survey, self->log);
-    if (self->damage_count > 0)
+    if (self->damage.count > 0)
         return OUTCOME_DAMAGED;
     return self->task->needs_match && self->rounds == 0 ? OUTCOME_FAILED : OUTCOME_FINE;
 }
@@ -108,7 +102,7 @@ static bool start(struct playback *self, const char *path, struct error *err)
 enum outcome playback_run(const char *path, const struct plan *plan, const struct task *task,
                           struct log *log)
 {
-    struct playback self = {plan, task, log, .outputs = {.context = {.log = log}}};
+    struct playback self = {plan, task, log, .outputs = {.context = {.log = log}}, .damage = {log}};
     enum outcome outcome = OUTCOME_FAILED;
     struct error err;
 

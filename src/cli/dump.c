@@ -1,4 +1,5 @@
 #include "base/calendar.h"
+#include "base/damage.h"
 #include "base/number.h"
 #include "cli/arguments.h"
 #include "cli/dump_tree.h"
@@ -15,7 +16,6 @@ enum {
     MAX_QUERY_BYTES = 16 << 10,
     DEFAULT_INTERVAL_MS = 1000,
     DEFAULT_SAVED_ROUNDS = 3,
-    MAX_DAMAGE_LINES = 20,
     NAP_MS = 50,
 };
 
@@ -37,7 +37,7 @@ struct dump {
     struct capture_writer *writer; /* NULL to print the tree */
     uint64_t rounds;
     uint64_t object_count;
-    uint64_t damage_count;
+    struct damage damage;
 };
 
 /* --- The query ------------------------------------------------------------------------------ */
@@ -88,12 +88,6 @@ static bool check_arguments(struct dump *self, struct error *err)
 
 /* --- Blocks, from wherever ------------------------------------------------------------------ */
 
-static void report_damage(struct dump *self, const char *subject, const struct error *cause)
-{
-    if (++self->damage_count <= MAX_DAMAGE_LINES)
-        log_say(self->log, LOG_LEVEL_WARNING, "%s: %s", subject, cause->message);
-}
-
 /* Also for a capture, so that whoever saves one learns whether it holds the fault. */
 static void walk_block(struct dump *self, struct perf_block block)
 {
@@ -106,8 +100,9 @@ static void walk_block(struct dump *self, struct perf_block block)
     while ((step = perf_block_next(&block, &object, &cause)) != PERF_STEP_END) {
         if (step == PERF_STEP_DAMAGED) {
             error_prefix(&cause, "damaged");
-            report_damage(self, perf_names_subject(self->tree.names, object.name_index).string,
-                          &cause);
+            damage_note(&self->damage,
+                        perf_names_subject(self->tree.names, object.name_index).string,
+                        cause.message);
         } else if (self->filter.count == 0 || map_get(&self->filter, object.name_index, NULL)) {
             self->object_count++;
             if (!self->writer)
@@ -169,7 +164,7 @@ static bool read_parts(struct dump *self, struct block_file *file, const char *n
             is_fine = end_round(self, time_ns, err);
             break;
         case BLOCK_STEP_DAMAGED:
-            report_damage(self, name, err);
+            damage_note(&self->damage, name, err->message);
             break;
         case BLOCK_STEP_END:
             return true;
@@ -213,7 +208,7 @@ static bool read_tables(struct dump *self, struct registry *registry, struct per
 
         struct bytes bytes = bytes_from_text(buffer_text(&pairs));
         if (!perf_names_load(names, table, bytes, err))
-            report_damage(self, "a name table", err);
+            damage_note(&self->damage, "a name table", err->message);
         is_fine = !self->writer || capture_writer_add_table(self->writer, table, bytes, err);
     }
     buffer_release(&pairs);
@@ -232,7 +227,7 @@ static bool read_round(struct dump *self, struct registry *registry, struct erro
         block.time_ns = time_ns;
         walk_block(self, block);
     } else {
-        report_damage(self, "the registry's block", err);
+        damage_note(&self->damage, "the registry's block", err->message);
     }
     return (!self->writer || capture_writer_add_block(self->writer, bytes, err)) &&
            end_round(self, time_ns, err);
@@ -292,18 +287,17 @@ static enum outcome carry_out(struct dump *self)
         log_say(self->log, LOG_LEVEL_ERROR, "%s", err.message);
         return OUTCOME_FAILED;
     }
-    if (self->damage_count > MAX_DAMAGE_LINES)
-        log_say(self->log, LOG_LEVEL_WARNING, "and damage in %zu more places",
-                (size_t)(self->damage_count - MAX_DAMAGE_LINES));
-    if (self->object_count == 0 && self->rounds > 0)
+    damage_sum_up(&self->damage);
+    if (self->object_count == 0 && self->rounds > 0 && self->damage.count == 0)
         log_say(self->log, LOG_LEVEL_WARNING, "no object answers the query '%s'",
                 buffer_string(&self->query));
-    return self->damage_count > 0 ? OUTCOME_DAMAGED : OUTCOME_FINE;
+    return self->damage.count > 0 ? OUTCOME_DAMAGED : OUTCOME_FINE;
 }
 
 static enum outcome dump(const struct arguments *arguments, struct logbook *logbook)
 {
-    struct dump self = {arguments, &logbook->log, .query = {.limit = MAX_QUERY_BYTES}};
+    struct dump self = {arguments, &logbook->log, .query = {.limit = MAX_QUERY_BYTES},
+                        .damage = {&logbook->log}};
     enum outcome outcome = carry_out(&self);
 
     capture_writer_close(self.writer);

@@ -93,6 +93,13 @@ def test_a_cut_capture_gives_its_whole_rounds(tacho):
     assert "cut short" in tacho.run("dump", "--from", "-", input=cut, status=3).stderr
 
 
+def test_dump_does_not_blame_the_query_for_damage(tacho, shared_data, tmp_path):
+    cut = tmp_path / "cut"
+    cut.write_bytes((shared_data / "perfblocks" / "s0_Memory.bin").read_bytes()[:-8])
+    assert tacho.run("dump", "--from", cut, status=3).stderr.splitlines() == [
+        "tacho: warning: object 4: damaged: it runs past the end of the block"]
+
+
 def test_dump_prints_a_tree(tacho):
     assert tacho.run("dump", "4", "--from", VERSION_1, "-n", "1").lines() == [
         r"2026-01-05T10:00:00.000Z \\WEB01: bytes 704, objects 2, ticks 5000 at 1000/s, "
