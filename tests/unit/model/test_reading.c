@@ -32,10 +32,40 @@ TEST(hosts_and_objects_past_their_limits_are_reported)
     selection_release(selection);
 }
 
+TEST(a_range_of_counters_is_wanted_if_a_path_that_is_due_names_one_of_them)
+{
+    static const struct counter_def counters[] = {
+        {"A", COUNTER_VALUE}, {"B", COUNTER_VALUE}, {"C", COUNTER_VALUE}, {"D", COUNTER_VALUE}};
+    static const struct schema schema = {"Object", "", false, counters, COUNT_OF(counters)};
+    struct rule fast = {.interval_ms = 1000, .origin = ""};
+    struct rule slow = {.interval_ms = 60000, .origin = ""};
+    struct selection *selection = selection_new();
+    struct reading *reading = reading_new("here");
+    struct error err;
+
+    assert_true(path_parse(TEXT_OF("\\Object\\B"), &fast.path, &err) &&
+                path_parse(TEXT_OF("\\Object\\D"), &slow.path, &err) &&
+                selection_add(selection, fast, &err) && selection_add(selection, slow, &err));
+    reading_begin(reading, (struct question){selection, selection_interval_of(selection, &fast)});
+
+    const struct frame *frame = reading_frame(reading, &schema);
+    assert_true(reading_wants_any(reading, frame, 0, 1));
+    assert_true(reading_wants_any(reading, frame, 1, 1));
+    assert_true(reading_wants_any(reading, frame, 1, 3));
+    assert_false(reading_wants_any(reading, frame, 0, 0));
+    assert_false(reading_wants_any(reading, frame, 2, 3));
+
+    reading_begin(reading, (struct question){selection, ALL_INTERVALS});
+    assert_true(reading_wants_any(reading, reading_frame(reading, &schema), 2, 3));
+    reading_free(reading);
+    selection_release(selection);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(hosts_and_objects_past_their_limits_are_reported),
+        cmocka_unit_test(a_range_of_counters_is_wanted_if_a_path_that_is_due_names_one_of_them),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
