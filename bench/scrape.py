@@ -15,11 +15,20 @@ from bench.harness import report, usage
 from bench.harness.receivers import free_port
 from bench.harness.report import Target
 from bench.harness.senders import LOOPBACK
-from bench.system import MIB, WARM_UP_S, WHOLE_OBJECTS
+from bench.system import MIB, WARM_UP_S
 
-COLLECTORS = ["cpu", "meminfo", "diskstats", "netdev", "loadavg", "stat", "filesystem"]
-# The last three make up for node_exporter's finer division of memory and network errors.
-PATHS = [*WHOLE_OBJECTS, r"\TCPv4\*", r"\UDPv4\*", r"\Tacho\*"]
+# Each of node_exporter's collectors, and the paths that come from the same files.
+COMPARABLE = {
+    "cpu": [r"\Processor(*)\% *"],
+    "meminfo": [r"\Memory\*Bytes*", r"\Memory\Commit Limit", r"\Paging File(*)\*"],
+    "diskstats": [r"\PhysicalDisk(*)\*"],
+    "netdev": [r"\Network Interface(*)\*"],
+    "loadavg": [r"\System\Load Average *"],
+    "stat": [r"\System\*/sec", r"\System\* Threads", r"\System\System Up Time"],
+    "filesystem": [r"\LogicalDisk(*)\*"],
+}
+# node_exporter makes more values of those files, so tacho reads another to have as many.
+PATHS = [*(path for paths in COMPARABLE.values() for path in paths), r"\TCPv4\*", r"\UDPv4\*"]
 # As Prometheus asks.
 HEADERS = {"Accept": "application/openmetrics-text;version=1.0.0,text/plain;version=0.0.4;q=0.5",
            "Accept-Encoding": "gzip"}
@@ -50,7 +59,7 @@ def tacho_command(build: Path) -> Sequence[object]:
 
 def node_exporter_command() -> Sequence[object]:
     return ["prometheus-node-exporter", "--log.level=error", "--web.disable-exporter-metrics",
-            "--collector.disable-defaults", *(f"--collector.{name}" for name in COLLECTORS),
+            "--collector.disable-defaults", *(f"--collector.{name}" for name in COMPARABLE),
             "--web.listen-address"]
 
 
