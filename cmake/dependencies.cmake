@@ -13,7 +13,8 @@ endfunction()
 tacho_dependency(uv uv.h uv libuv uv_a)
 tacho_dependency(expat expat.h expat libexpat libexpatMT)
 tacho_dependency(yaml yaml.h yaml)
-# Static where there is a choice, so that an agent which serves nothing loads nothing for it.
+# Static where there is a choice, so that an agent which does not use them loads nothing for them.
+tacho_dependency(jansson jansson.h libjansson.a jansson)
 tacho_dependency(http_parser http_parser.h libhttp_parser.a http_parser)
 if(WIN32)
     tacho_dependency(zlib zlib.h libz.a zlib z)

@@ -8,6 +8,7 @@ add_library(tacho_base STATIC
     error.c
     fault.c
     hash.c
+    json.c
     log.c
     map.c
     nearest.c

@@ -92,7 +92,7 @@ void buffer_add_character(struct buffer *buffer, uint32_t character)
 {
     char bytes[UTF8_MAX_SIZE];
 
-    buffer_add(buffer, (struct text){bytes, utf8_encode(character, bytes)});
+    buffer_add(buffer, (struct text){bytes, utf8_store(character, bytes)});
 }
 
 void buffer_add_format(struct buffer *buffer, const char *format, ...)

@@ -46,7 +46,7 @@ static uint32_t next_unit(struct text *rest, const struct wide_form *form)
     return unit;
 }
 
-/* A surrogate without its partner comes out as it is, for utf8_encode to replace. */
+/* A surrogate without its partner comes out as it is, for utf8_store to replace. */
 static uint32_t next_wide(struct text *rest, const struct wide_form *form)
 {
     uint32_t unit = next_unit(rest, form);

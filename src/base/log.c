@@ -25,7 +25,7 @@ void log_say(struct log *log, enum log_level level, const char *format, ...)
     for (struct text rest = text_from(raw); rest.size > 0 && size < MAX_MESSAGE;) {
         uint32_t character = utf8_next(&rest);
 
-        size += utf8_encode(utf8_is_control(character) ? '?' : character, clean + size);
+        size += utf8_store(utf8_is_control(character) ? '?' : character, clean + size);
     }
     clean[size] = '\0';
     log->write(log->context, level, clean);

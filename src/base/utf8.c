@@ -44,7 +44,7 @@ uint32_t utf8_next(struct text *rest)
     return character;
 }
 
-size_t utf8_encode(uint32_t character, char out[UTF8_MAX_SIZE])
+size_t utf8_store(uint32_t character, char out[UTF8_MAX_SIZE])
 {
     static const uint8_t lead[] = {0, 0x00, 0xC0, 0xE0, 0xF0};
 

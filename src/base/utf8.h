@@ -9,7 +9,7 @@
  * taken alone and gives UTF8_REPLACEMENT. */
 uint32_t utf8_next(struct text *rest);
 /* Returns how many bytes it wrote. What is no character is written as UTF8_REPLACEMENT. */
-size_t utf8_encode(uint32_t character, char out[UTF8_MAX_SIZE]);
+size_t utf8_store(uint32_t character, char out[UTF8_MAX_SIZE]);
 
 /* Knows the Latin, Greek and Cyrillic alphabets: those with letter case in which Windows names its
  * counters. */

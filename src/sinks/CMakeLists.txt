@@ -5,6 +5,10 @@ add_library(tacho_sinks STATIC
     print/table.c
     sink.c
     url.c
+    appinsights/appinsights.c
+    appinsights/connection_string.c
+    appinsights/item.c
+    appinsights/reply.c
     delivery/backlog.c
     delivery/connection.c
     delivery/courier.c
@@ -46,3 +50,4 @@ add_library(tacho_sinks STATIC
 target_link_libraries(tacho_sinks PUBLIC tacho_config tacho_formats)
 set_property(SOURCE delivery/poster.c http/otlp.c
              PROPERTY COMPILE_DEFINITIONS "TACHO_VERSION=\"${PROJECT_VERSION}\"")
+target_link_libraries(tacho_sinks PRIVATE deps::jansson)

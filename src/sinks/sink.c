@@ -1,6 +1,7 @@
 #include "sinks/sink.h"
 
 #include "base/nearest.h"
+#include "sinks/appinsights/appinsights.h"
 #include "sinks/http/feed.h"
 #include "sinks/http/otlp.h"
 #include "sinks/http/remote_write.h"
@@ -20,6 +21,7 @@ static const struct scheme schemes[] = {
     {"remote-write+https", feed_read, &remote_write_protocol},
     {"otlp+http", feed_read, &otlp_protocol},
     {"otlp+https", feed_read, &otlp_protocol},
+    {"appinsights", http_sink_read, &appinsights_protocol},
 };
 
 static const struct scheme *find_scheme(struct settings *settings, struct origin origin,

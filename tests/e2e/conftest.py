@@ -11,7 +11,9 @@ from pathlib import Path
 import pytest
 
 from support import ROOT
+from support.appinsights import AppInsights
 from support.carbon import Carbon
+from support.http_server import Authority, HttpServer
 from support.namespace import Namespace
 from support.network import TcpCollector, UdpCollector
 from support.process import Process
@@ -64,6 +66,32 @@ def udp_collector():
 def tcp_collector():
     """tcp_collector(host="127.0.0.1", port=0) opens a TcpCollector."""
     yield from _factory(TcpCollector)
+
+
+@pytest.fixture
+def http_server():
+    """http_server(**options) opens an HttpServer."""
+    yield from _factory(HttpServer)
+
+
+@pytest.fixture
+def appinsights():
+    """appinsights(**options) opens an AppInsights."""
+    yield from _factory(AppInsights)
+
+
+@pytest.fixture(scope="session")
+def authority(tmp_path_factory):
+    return Authority(tmp_path_factory.mktemp("authority"))
+
+
+@pytest.fixture(scope="session")
+def certificates(authority, tmp_path_factory):
+    """A server's `tls`: right for localhost, and wrong in each of three ways."""
+    stranger = Authority(tmp_path_factory.mktemp("stranger"))
+    return {"right": authority.issue("localhost"), "wrong name": authority.issue("other.test"),
+            "wrong authority": stranger.issue("localhost"),
+            "wrong root": stranger.issue("localhost", shows_root=True)}
 
 
 @pytest.fixture

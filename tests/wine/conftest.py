@@ -13,6 +13,7 @@ import pytest
 from stage import Stage
 from support import ROOT
 from tests.e2e.conftest import (  # noqa: F401
+    appinsights, authority, certificates, http_server,
     shared_data, spawn, statsd, tacho, tcp_collector, udp_collector)
 from wine import Wine, windows_path
 

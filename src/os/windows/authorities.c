@@ -117,6 +117,9 @@ bool authorities_vouch(const struct authorities *authorities, PCCERT_CONTEXT cer
                                                                    &policy, &status);
     DWORD code = is_judged ? status.dwError : GetLastError();
 
+    /* Wine's policy lets a chain through that reaches no root at all. */
+    if (is_judged && code == 0 && chain->TrustStatus.dwErrorStatus != CERT_TRUST_NO_ERROR)
+        code = (DWORD)CERT_E_CHAINING;
     if (chain)
         authorities->CertFreeCertificateChain(chain);
     authorities->CertFreeCertificateContext(certificate);

@@ -44,9 +44,10 @@ struct courier {
     size_t singles;    /* how many batches are yet to be posted on their own */
     unsigned failures; /* in a row */
 
-    /* Apart, so that neither cause hides the other. */
+    /* Apart, so that no cause hides another. */
     struct fault outage;
     struct fault refusal;
+    struct fault overflow;
     uint64_t values_refused; /* of batches that the queue counts as sent */
     uint64_t bytes_sent;
     uint64_t errors;
@@ -226,6 +227,8 @@ static void on_posted(void *context)
     self->failures = 0;
     if (verdict->kind == VERDICT_DELIVERED)
         fault_clear(&self->outage, self->log, self->name);
+    if (queue_health(self->queue).values_queued == 0)
+        fault_clear(&self->overflow, self->log, self->name);
     queue_set_flowing(self->queue, true);
     go_on(self);
 }
@@ -288,7 +291,12 @@ void courier_hide(struct courier *courier, struct text secret)
 
 void courier_add(struct courier *courier, struct bytes batch, uint32_t values)
 {
+    uint64_t dropped = queue_health(courier->queue).values_dropped;
+
     queue_push(courier->queue, bytes_as_text(batch), values);
+    if (queue_health(courier->queue).values_dropped > dropped)
+        fault_raise(&courier->overflow, courier->log, courier->name,
+                    "the queue is full, so its oldest values are dropped; see queue_size");
 }
 
 void courier_end_round(struct courier *courier)

@@ -2,24 +2,8 @@
 #include "sinks/print/layout.h"
 
 #include "base/calendar.h"
+#include "base/json.h"
 #include "base/number.h"
-#include "base/utf8.h"
-
-static void add_string(struct buffer *out, struct text text)
-{
-    buffer_add_byte(out, '"');
-    while (text.size > 0) {
-        uint32_t character = utf8_next(&text);
-
-        if (character == '"' || character == '\\')
-            buffer_add_byte(out, '\\');
-        if (utf8_is_control(character))
-            buffer_add_format(out, "\\u%04x", (unsigned)character);
-        else
-            buffer_add_character(out, character);
-    }
-    buffer_add_byte(out, '"');
-}
 
 static void add_labels(struct buffer *out, struct text labels)
 {
@@ -31,9 +15,9 @@ static void add_labels(struct buffer *out, struct text labels)
     buffer_add_string(out, ",\"labels\":");
     for (char before = '{'; instance_next_label(&labels, &key, &value); before = ',') {
         buffer_add_byte(out, before);
-        add_string(out, key);
+        json_add_string(out, key);
         buffer_add_byte(out, ':');
-        add_string(out, value);
+        json_add_string(out, value);
     }
     buffer_add_byte(out, '}');
 }
@@ -59,18 +43,18 @@ static void add_sample(struct page *page, const char *time, const struct sample 
     struct buffer *out = &page->text;
 
     buffer_add_string(out, "{\"time\":");
-    add_string(out, text_from(time));
+    json_add_string(out, text_from(time));
     buffer_add_string(out, ",\"host\":");
-    add_string(out, path.host);
+    json_add_string(out, path.host);
     buffer_add_string(out, ",\"object\":");
-    add_string(out, path.object);
+    json_add_string(out, path.object);
     buffer_add_string(out, ",\"instance\":");
     if (instance)
-        add_string(out, path.instance);
+        json_add_string(out, path.instance);
     else
         buffer_add_string(out, "null");
     buffer_add_string(out, ",\"counter\":");
-    add_string(out, path.counter);
+    json_add_string(out, path.counter);
     buffer_add_string(out, ",\"value\":");
     if (sample_has_value(sample))
         number_add_exact(out, sample->value);

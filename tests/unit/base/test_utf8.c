@@ -6,7 +6,7 @@ TEST(every_character_makes_the_round_trip)
 {
     for (uint32_t character = 0; character <= 0x10FFFF; character++) {
         char bytes[UTF8_MAX_SIZE];
-        struct text text = {bytes, utf8_encode(character, bytes)};
+        struct text text = {bytes, utf8_store(character, bytes)};
         bool is_surrogate = character >= 0xD800 && character <= 0xDFFF;
 
         assert_int_equal(utf8_next(&text), is_surrogate ? UTF8_REPLACEMENT : character);
