@@ -55,7 +55,7 @@ const struct command run_command = {
     .name = "run",
     .operands = "[CONFIG]",
     .max_operands = 1,
-    .summary = "the agent: send values to StatsD, statsite or Graphite",
+    .summary = "the agent: send values to a monitoring system",
     .description =
         "Samples this machine and sends the values on, until SIGTERM or Ctrl-C. CONFIG is YAML,\n"
         "or PerfTap's XML as it is; SIGHUP reads it again. An option replaces the config's\n"
@@ -63,7 +63,8 @@ const struct command run_command = {
         "second; a config's interval is 5s unless it says otherwise.\n"
         "\n"
         "A URL is statsd://, statsite://, dogstatsd://, graphite:// or graphite+udp://, then\n"
-        "HOST[:PORT], then options such as ?prefix=servers&packet_size=1432.\n",
+        "HOST[:PORT], then options such as ?prefix=servers&packet_size=1432. Over HTTP it is\n"
+        "remote-write+http[s]://… or otlp+http[s]://…, with options after a #, or appinsights.\n",
     .examples = "tacho run --to statsd://127.0.0.1:8125 --echo\n"
                 "tacho run --set system --set process -i 10s --to graphite://127.0.0.1\n"
                 "tacho run --listen 0.0.0.0:9182 --names windows_exporter\n"

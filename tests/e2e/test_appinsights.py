@@ -47,6 +47,15 @@ def test_the_whole_default_set_keeps_to_the_contract_and_is_flushed_on_exit(tach
         item["properties"] for item in service.named("% Processor Time")]
 
 
+def test_a_window_larger_than_the_queue_arrives_whole(tacho, appinsights):
+    service = appinsights()
+    agent = tacho.start(*RUN, "-c", r"\*\*", "-n", "1", "--to", "appinsights?queue_size=4KB",
+                        env=service.env)
+    assert agent.wait() == 0
+    assert sum(len(request.body) for request in service.requests) > 65536
+    assert "queue is full" not in agent.stderr
+
+
 @pytest.mark.parametrize("statuses", [{1: 400, 2: 500}, {0: 400, 1: 400, 2: 439}])
 def test_only_items_that_may_pass_are_sent_again(tacho, appinsights, statuses):
     service = appinsights()

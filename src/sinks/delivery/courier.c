@@ -9,6 +9,8 @@
 
 #include <stdlib.h>
 
+enum { MAX_WIDENED_BYTES = 256 << 20 };
+
 /* The batches that are taken from the queue. They stay taken while a part of them is posted again,
  * so that the spool has them until the end. */
 struct parcel {
@@ -32,7 +34,8 @@ struct courier {
     struct workers *workers;
     struct queue *queue; /* NULL once it is closed */
     size_t max_joined_size;
-    uv_timer_t timer; /* ends a pause, or the time for closing */
+    size_t round_bytes; /* added since the last round ended */
+    uv_timer_t timer;   /* ends a pause, or the time for closing */
     enum state state;
     bool is_closing;
     bool is_timer_closed;
@@ -293,6 +296,11 @@ void courier_add(struct courier *courier, struct bytes batch, uint32_t values)
 {
     uint64_t dropped = queue_health(courier->queue).values_dropped;
 
+    /* No post can start within a round, so a queue that is too small for one would lose values
+     * while all is well. */
+    courier->round_bytes += batch.size;
+    queue_widen(courier->queue,
+                (size_t)at_most(2 * (uint64_t)courier->round_bytes, MAX_WIDENED_BYTES));
     queue_push(courier->queue, bytes_as_text(batch), values);
     if (queue_health(courier->queue).values_dropped > dropped)
         fault_raise(&courier->overflow, courier->log, courier->name,
@@ -301,6 +309,7 @@ void courier_add(struct courier *courier, struct bytes batch, uint32_t values)
 
 void courier_end_round(struct courier *courier)
 {
+    courier->round_bytes = 0;
     go_on(courier);
     queue_end_round(courier->queue);
 }

@@ -104,6 +104,12 @@ void queue_end_round(struct queue *queue)
     tend(queue);
 }
 
+void queue_widen(struct queue *queue, size_t memory_bytes)
+{
+    if (queue->lanes.fresh.limit < memory_bytes)
+        queue->lanes.fresh.limit = memory_bytes;
+}
+
 bool queue_has_room(const struct queue *queue, size_t size)
 {
     return backlog_has_room(&queue->lanes.fresh, size);

@@ -34,6 +34,8 @@ void queue_close(struct queue *queue);
 void queue_push(struct queue *queue, struct text batch, uint32_t values);
 /* Call it after a round's pushes, once the sender has had its turn. */
 void queue_end_round(struct queue *queue);
+/* Raises memory_bytes to this, if it is less. */
+void queue_widen(struct queue *queue, size_t memory_bytes);
 /* Whether a batch of this size would push out none. */
 bool queue_has_room(const struct queue *queue, size_t size);
 

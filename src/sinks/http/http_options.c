@@ -8,7 +8,7 @@ enum {
     DEFAULT_TIMEOUT_MS = 10000,
     MIN_TIMEOUT_MS = 100,
     MAX_TIMEOUT_MS = 600000,
-    DEFAULT_QUEUE_SIZE = 2 << 20, /* what libcurl and TLS leave of 16 MiB */
+    DEFAULT_QUEUE_SIZE = 1 << 20, /* what libcurl, TLS and the system's CAs leave of 16 MiB */
     MIN_QUEUE_SIZE = 4 << 10,
     MAX_QUEUE_SIZE = 1 << 30,
 };
