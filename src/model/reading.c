@@ -25,6 +25,7 @@ struct reading {
     size_t file_host_capacity;
     const char *host; /* one of those: that of the next frame */
     struct question question;
+    bool has_jump;
     struct object *objects;
     size_t object_count;
     size_t object_capacity;
@@ -82,6 +83,7 @@ void reading_begin(struct reading *reading, struct question question)
     selection_hold(question.selection);
     selection_release(former);
     reading->question = question;
+    reading->has_jump = false;
     reading->host = reading->own_host;
     reading->problem_count = 0;
 }
@@ -89,6 +91,16 @@ void reading_begin(struct reading *reading, struct question question)
 struct question reading_question(const struct reading *reading)
 {
     return reading->question;
+}
+
+void reading_note_jump(struct reading *reading)
+{
+    reading->has_jump = true;
+}
+
+bool reading_has_jump(const struct reading *reading)
+{
+    return reading->has_jump;
 }
 
 void reading_set_time(struct reading *reading, int64_t time_ns)

@@ -40,6 +40,10 @@ const bool *reading_wants_of(struct reading *reading, const struct frame *frame,
 void reading_set_time(struct reading *reading, int64_t time_ns);
 bool reading_set_host(struct reading *reading, struct text host, struct error *err);
 
+/* Says that the source's clocks have jumped since its last read, so that no difference across the
+ * two is true. Every series that takes two samples has a gap. */
+void reading_note_jump(struct reading *reading);
+
 /* Reports a problem, on every read that has it. It is logged once, and again when it is over. */
 PRINTF_LIKE(3, 4)
 void reading_problem(struct reading *reading, const struct error *cause, const char *subject, ...);
@@ -59,6 +63,7 @@ void reading_free(struct reading *reading);
 /* Drops the last answer and holds the selection. Loop thread only. */
 void reading_begin(struct reading *reading, struct question question);
 struct question reading_question(const struct reading *reading);
+bool reading_has_jump(const struct reading *reading);
 /* As reading_frame, without beginning a frame. */
 bool reading_wants_object(struct reading *reading, const struct schema *schema);
 

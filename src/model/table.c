@@ -158,6 +158,16 @@ void table_feed(struct table *table, const struct frame *frame, uint32_t due, st
     drop_leavers(table, ledger, due);
 }
 
+void table_forget_past(struct table *table)
+{
+    for (size_t i = 0; i < table->row_count; i++) {
+        struct row *row = table->rows[i];
+
+        for (size_t k = 0; k < row->pot_count; k++)
+            row->pots[k].cook = (struct cook){0};
+    }
+}
+
 bool table_select(struct table *table, const struct selection *selection, struct ledger *ledger)
 {
     struct row_shape *shape = &table->shape;

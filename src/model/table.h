@@ -22,6 +22,8 @@ void table_release(struct table *table, struct ledger *ledger);
 /* Cooks what is due into the ledger's round, and drops the instances that have left. */
 void table_feed(struct table *table, const struct frame *frame, uint32_t due,
                 struct ledger *ledger);
+/* The next cell of each series is its first. */
+void table_forget_past(struct table *table);
 /* False if the table is of no more use: nothing selects it, or memory ran out. */
 bool table_select(struct table *table, const struct selection *selection, struct ledger *ledger);
 

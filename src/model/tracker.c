@@ -113,6 +113,10 @@ void tracker_feed(struct tracker *tracker, const struct reading *reading)
     const struct frame *frame;
 
     assert(question.selection == tracker->selection);
+    for (size_t i = 0; reading_has_jump(reading) && i < tracker->object_count; i++) {
+        if (tracker->objects[i].reading == reading)
+            table_forget_past(&tracker->objects[i].table);
+    }
     for (size_t position = 0; (frame = reading_next_frame(reading, &position));) {
         struct object *object = object_for(tracker, reading, frame);
 

@@ -16,3 +16,13 @@ uint64_t clock_monotonic_ns(void)
 {
     return uv_hrtime();
 }
+
+bool clock_was_set(struct clock_pair before, struct clock_pair after)
+{
+    /* Windows moves UTC on in steps of 16 ms. */
+    enum { GRAIN_MS = 50, STEERING_ONE_IN = 50 };
+    int64_t elapsed_ns = (int64_t)(after.monotonic_ns - before.monotonic_ns);
+    int64_t gain_ns = after.utc_ns - before.utc_ns - elapsed_ns;
+
+    return (gain_ns < 0 ? -gain_ns : gain_ns) > GRAIN_MS * NS_PER_MS + elapsed_ns / STEERING_ONE_IN;
+}

@@ -25,6 +25,7 @@ struct counters {
     struct routes routes;
     struct perf_schemas hints;
 
+    struct clock_pair last_read; /* zero before the first */
     struct fallback fallback;
     struct registry_provider registry;
     struct pdh_provider *pdh;
@@ -127,6 +128,17 @@ static void plan(struct counters *self, struct reading *reading)
     names_offer_hints(&self->names, &self->hints, reading);
 }
 
+/* The clock of every 100 ns timer is the time of day. Were that set forward, an idle processor
+ * would seem fully busy. */
+static void watch_clock(struct counters *self, struct reading *reading)
+{
+    const struct clock_pair now = {clock_utc_ns(), clock_monotonic_ns()};
+
+    if (self->last_read.monotonic_ns != 0 && clock_was_set(self->last_read, now))
+        reading_note_jump(reading);
+    self->last_read = now;
+}
+
 static bool read_counters(void *source, struct reading *reading, struct error *err)
 {
     struct counters *self = source;
@@ -136,6 +148,7 @@ static bool read_counters(void *source, struct reading *reading, struct error *e
         return false;
     if (self->selection != reading_question(reading).selection)
         plan(self, reading);
+    watch_clock(self, reading);
     process_labels_begin(self->labels, reading, now_ms);
 
     bool is_read = fallback_read(&self->fallback, &self->routes, reading, now_ms, err);

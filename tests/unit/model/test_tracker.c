@@ -252,6 +252,19 @@ TEST(a_name_that_is_spelt_out_is_found_as_instances_change)
     assert_int_equal(tracker_visit(rig->tracker, path, NULL, NULL), 0);
 }
 
+TEST(a_jump_of_the_clock_is_a_gap_at_every_interval)
+{
+    struct rig *rig = *state;
+
+    SELECT({"\\Process(*)\\Work", 5000}, {"\\Memory\\Size", 1000});
+    READ(FAST | SLOW, {"a", 1, 1});
+    reading_begin(rig->reading, (struct question){rig->selection, FAST});
+    reading_note_jump(rig->reading);
+    finish_round(rig);
+    assert_text(READ(FAST | SLOW, {"a", 1, 900}), "a.Work=?");
+    assert_text(READ(FAST | SLOW, {"a", 1, 901}), "a.Work=1");
+}
+
 TEST(a_second_instance_with_one_identity_is_dropped_and_counted)
 {
     struct rig *rig = *state;
@@ -283,6 +296,8 @@ int main(void)
             instances_that_come_and_go_between_their_rounds_are_not_kept, set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_name_that_is_spelt_out_is_found_as_instances_change,
                                         set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_jump_of_the_clock_is_a_gap_at_every_interval, set_up,
+                                        tear_down),
         cmocka_unit_test_setup_teardown(a_second_instance_with_one_identity_is_dropped_and_counted,
                                         set_up, tear_down),
     };
