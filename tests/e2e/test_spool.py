@@ -188,8 +188,7 @@ def test_a_relative_folder_lies_beside_the_config_and_only_a_real_run_makes_it(t
     assert spool_files(config.parent / "a/b")
 
 
-def test_a_reload_hands_the_backlog_to_the_output_that_replaces_it(agent, port, tcp_collector,
-                                                                  tmp_path):
+def test_a_reload_hands_the_backlog_to_the_new_output(agent, port, tcp_collector, tmp_path):
     config = tmp_path / "tacho.yaml"
     config.write_text(f"send: graphite://{LOOPBACK}:{port}?prefix=old\n")
     run = agent("h", config)

@@ -1,6 +1,6 @@
 """An outage with a kill in the middle, for the tests of any output that has a spool.
 
-Each run of the agent has a host name of its own and sends `\\Tacho\\Rounds`, which counts up by one.
+Each run of the agent has a host name of its own and sends `\\Tacho\\Rounds`, which counts up.
 So a receiver has missed nothing if it has an unbroken run of numbers for each host.
 """
 
