@@ -1,5 +1,8 @@
 cmake_minimum_required(VERSION 3.20)
 project(tacho VERSION 0.1.0 LANGUAGES C)
+if(WIN32)
+    enable_language(RC)
+endif()
 
 option(TACHO_TESTS "Build the unit tests and what the end-to-end tests need" OFF)
 option(TACHO_BENCH "Build what the benchmarks need" OFF)
@@ -12,9 +15,13 @@ endif()
 
 include(cmake/compiler.cmake)
 include(cmake/dependencies.cmake)
+include(cmake/embed.cmake)
 include(GNUInstallDirs)
 
 add_subdirectory(src)
+if(WIN32)
+    add_subdirectory(packaging/windows)
+endif()
 
 if(TACHO_TESTS)
     enable_testing()

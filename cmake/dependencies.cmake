@@ -31,8 +31,35 @@ if(TACHO_TESTS)
     endif()
 endif()
 
+# Windows looks for an imported DLL beside the program first, unless it is one of its KnownDLLs.
+# tacho_delay_load(NAME) makes a target deps::NAME that loads NAME.dll at its first call instead,
+# which src/os/windows/libraries.c then does from System32.
+function(tacho_delay_load name)
+    add_library(deps::${name} INTERFACE IMPORTED)
+    if(MSVC)
+        target_link_libraries(deps::${name} INTERFACE ${name} delayimp)
+        target_link_options(deps::${name} INTERFACE /DELAYLOAD:${name}.dll)
+        return()
+    endif()
+    set(stem ${PROJECT_BINARY_DIR}/delayed_${name})
+    if(NOT EXISTS ${stem}.a)
+        execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=lib${name}.a
+                        OUTPUT_VARIABLE library OUTPUT_STRIP_TRAILING_WHITESPACE)
+        execute_process(COMMAND ${CMAKE_NM} ${library} OUTPUT_VARIABLE symbols)
+        string(REGEX MATCHALL " I __imp_[A-Za-z0-9_]+" functions "${symbols}")
+        string(REGEX REPLACE ";? I __imp_" "\n" functions "${functions}")
+        file(WRITE ${stem}.def "LIBRARY ${name}.dll\nEXPORTS${functions}\n")
+        execute_process(COMMAND ${CMAKE_DLLTOOL} --input-def ${stem}.def --output-delaylib ${stem}.a
+                        WORKING_DIRECTORY ${PROJECT_BINARY_DIR} COMMAND_ERROR_IS_FATAL ANY)
+    endif()
+    target_link_libraries(deps::${name} INTERFACE ${stem}.a)
+endfunction()
+
 if(WIN32)
-    target_link_libraries(deps::uv INTERFACE ws2_32 iphlpapi userenv psapi dbghelp)
+    tacho_delay_load(iphlpapi)
+    tacho_delay_load(userenv)
+    tacho_delay_load(dbghelp)
+    target_link_libraries(deps::uv INTERFACE ws2_32 psapi deps::iphlpapi deps::userenv deps::dbghelp)
     target_compile_definitions(deps::expat INTERFACE XML_STATIC)
     target_compile_definitions(deps::yaml INTERFACE YAML_DECLARE_STATIC)
 endif()

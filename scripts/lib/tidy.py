@@ -28,7 +28,9 @@ def units_of(build: str) -> dict[Path, Unit]:
     units = {}
     for entry in json.loads(Path(build, "compile_commands.json").read_text()):
         source, words = Path(entry["file"]).resolve(), shlex.split(entry["command"])
-        units[source] = Unit(source, Path(entry["directory"], words[words.index("-o") + 1]), build)
+        if source.suffix == ".c":
+            object_file = Path(entry["directory"], words[words.index("-o") + 1])
+            units[source] = Unit(source, object_file, build)
     return units
 
 

@@ -2,6 +2,7 @@
 
 #include "config/collect.h"
 #include "config/config_file.h"
+#include "config/perftap_installer.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -122,6 +123,8 @@ static bool read_plan(struct plan *plan, const struct plan_request *request)
     options_read(settings, top.log, &(struct option_group){log_option_defs, &plan->log}, 1);
     if (plan->log.file)
         plan->log.file = settings_path(settings, setting_find(top.log, "file"));
+    else
+        plan->log.file = request->default_log_file;
     read_outputs(plan, top.send);
     read_spool(plan, top.spool);
     if (!read_selection(plan, request, &top))
@@ -142,6 +145,9 @@ struct plan *plan_load(const struct plan_request *request)
     plan->log = log_defaults;
     if (request->config_path)
         config_file_load(plan->settings, request->config_path);
+    else if (request->perftap_option_count > 0)
+        perftap_installer_load(plan->settings, request->perftap_options,
+                               request->perftap_option_count);
     flags_apply(plan->settings, request->flags, request->flag_count);
     if (!read_plan(plan, request)) {
         plan_free(plan);

@@ -18,8 +18,11 @@ struct plan_request {
     const char *config_path; /* or NULL */
     const struct flag_value *flags;
     size_t flag_count;
-    const char *default_set; /* when nothing is selected; NULL selects everything */
-    bool is_from_file;       /* paths may name other hosts */
+    const char *default_set;            /* when nothing is selected; NULL selects everything */
+    const char *default_log_file;       /* NULL for standard error */
+    const char *const *perftap_options; /* of its installer, in place of a config */
+    size_t perftap_option_count;
+    bool is_from_file; /* paths may name other hosts */
     /* Makes an output of `listen`, as sink_plan_read does of `send`. The server lies above the
      * agent, which therefore cannot name it. */
     bool (*read_server)(struct settings *settings, const struct serving *serving,

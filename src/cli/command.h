@@ -37,6 +37,7 @@ extern const struct command run_command;
 extern const struct command check_command;
 extern const struct command doctor_command;
 extern const struct command dump_command;
+extern const struct command service_command;
 
 /* The flags that several commands take. */
 extern const struct flag counter_flag;

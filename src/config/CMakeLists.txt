@@ -7,6 +7,7 @@ add_library(tacho_config STATIC
     options.c
     perftap.c
     perftap_forks.c
+    perftap_installer.c
     sets.c
     settings.c
     text_file.c
@@ -14,20 +15,17 @@ add_library(tacho_config STATIC
     xml_file.c
     yaml_file.c
     yaml_slips.c
+    yaml_writer.c
 )
 target_include_directories(tacho_config PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(tacho_config PUBLIC tacho_model tacho_os PRIVATE deps::expat deps::yaml)
 
 # Every sets/NAME.counters becomes a row of the table in sets.c.
 file(GLOB set_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/sets/*.counters)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${set_files})
 set(rows "")
 foreach(set_file IN LISTS set_files)
     get_filename_component(name ${set_file} NAME_WE)
-    file(READ ${set_file} content)
-    string(REGEX REPLACE "(^|\n)#[^\n]*" "\\1" content "${content}")
-    string(REGEX REPLACE "([\\\"?])" "\\\\\\1" content "${content}")
-    string(REGEX REPLACE "\r?\n" "\\\\n\"\n\"" content "${content}")
-    string(APPEND rows "{\"${name}\", \"sets/${name}.counters\",\n\"${content}\"},\n")
+    tacho_read_as_c_string(${set_file} content BLANK_COMMENTS)
+    string(APPEND rows "{\"${name}\", \"sets/${name}.counters\",\n${content}},\n")
 endforeach()
 file(CONFIGURE OUTPUT sets.inc CONTENT "@rows@" @ONLY)

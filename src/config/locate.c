@@ -60,20 +60,9 @@ bool locate_in(struct text folder, const char *name, struct buffer *path)
     return names_a_file(path);
 }
 
-static bool add_working_folder(struct buffer *path)
-{
-    char folder[4096];
-    size_t size = sizeof folder;
-
-    if (uv_cwd(folder, &size) != 0)
-        return false;
-    buffer_add(path, (struct text){folder, size});
-    return !path->failed;
-}
-
 bool locate_as_perftap(const char *name, struct buffer *path)
 {
-    static bool (*const add_folder[])(struct buffer *) = {add_working_folder,
+    static bool (*const add_folder[])(struct buffer *) = {file_add_working_folder,
                                                           file_add_program_folder};
     struct buffer folder = {.limit = LOCATE_MAX_PATH};
     bool is_found = false;

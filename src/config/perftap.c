@@ -203,7 +203,7 @@ static void add_output(struct settings *settings, const char *url, struct origin
     add_text(settings, output, "names", "perftap", origin);
 }
 
-static void read_publishing(struct settings *settings, const struct setting *section)
+void perftap_load_publishing(struct settings *settings, const struct setting *section)
 {
     struct publishing publishing = {.port = DEFAULT_PORT, .format = FORMAT_STATSITE};
     const struct setting *prefix = setting_find(section, "prefixKey");
@@ -283,6 +283,6 @@ bool perftap_load(struct settings *settings, const struct setting *configuration
                                 "PerfTap's or names no counters");
     read_sampling(settings, by_role[SAMPLING]);
     if (by_role[PUBLISHING])
-        read_publishing(settings, by_role[PUBLISHING]);
+        perftap_load_publishing(settings, by_role[PUBLISHING]);
     return true;
 }

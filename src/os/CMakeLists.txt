@@ -3,6 +3,7 @@ add_library(tacho_os STATIC
     disk.c
     file.c
     log_file.c
+    quote.c
     signals.c
     workers.c
     ${TACHO_OS}/code_page.c
@@ -10,6 +11,7 @@ add_library(tacho_os STATIC
     ${TACHO_OS}/datagram.c
     ${TACHO_OS}/disk.c
     ${TACHO_OS}/http_client.c
+    ${TACHO_OS}/service.c
     ${TACHO_OS}/signals.c
     ${TACHO_OS}/stream.c
     ${TACHO_OS}/zlib_library.c
@@ -19,11 +21,20 @@ target_link_libraries(tacho_os PUBLIC tacho_base deps::uv deps::zlib)
 if(WIN32)
     target_sources(tacho_os PRIVATE
         windows/authorities.c
+        windows/libraries.c
+        windows/protected_folder.c
+        windows/service_host.c
+        windows/service_setup.c
         windows/win32.c
     )
-endif()
+else()
+    target_sources(tacho_os PRIVATE
+        linux/command.c
+    )
+    tacho_read_as_c_string(${PROJECT_SOURCE_DIR}/packaging/linux/tacho.service unit)
+    file(CONFIGURE OUTPUT unit.inc CONTENT "@unit@\n" @ONLY)
+    target_include_directories(tacho_os PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
-if(NOT WIN32)
     # Only its header: the library is loaded by the first post.
     find_path(curl_INCLUDE_DIR curl/curl.h REQUIRED)
     target_include_directories(tacho_os SYSTEM PRIVATE ${curl_INCLUDE_DIR})

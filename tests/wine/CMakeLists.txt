@@ -9,6 +9,11 @@ target_link_libraries(replay_provider PRIVATE stage)
 target_link_libraries(pdh_stand_in PRIVATE stage)
 
 add_executable(known_load programs/known_load.c)
+add_executable(change_parameters programs/change_parameters.c)
+add_executable(install_product programs/install_product.c)
+target_link_libraries(install_product PRIVATE msi)
+add_executable(show_resources programs/show_resources.c)
+target_link_libraries(show_resources PRIVATE version)
 
 # tacho, from the very same objects, with a few of Windows' answers replaced by the linker.
 add_executable(tacho_staged ${PROJECT_SOURCE_DIR}/src/cli/main.c programs/staged_windows.c)

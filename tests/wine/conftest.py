@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from machine import Machine
 from stage import Stage
 from support import ROOT
 from tests.e2e.conftest import (  # noqa: F401
@@ -68,3 +69,16 @@ def known_load(wine, windows_build, tmp_path):
         return int(pid), int(ticks)
 
     return start
+
+
+@pytest.fixture(scope="session")
+def booted_machine(windows_build, tmp_path_factory):
+    with Machine(windows_build, tmp_path_factory.mktemp("machine")) as booted:
+        yield booted
+
+
+@pytest.fixture
+def machine(booted_machine):
+    """A Machine on which tacho is not installed."""
+    yield booted_machine
+    booted_machine.reset()

@@ -1,5 +1,6 @@
 #include "os/console.h"
 
+#include "os/windows/libraries.h"
 #include "os/windows/win32.h"
 
 #include <fcntl.h>
@@ -38,6 +39,7 @@ bool console_open(struct console *console, int argc, char **argv, struct error *
 
     /* No library is ever loaded from the working directory, and no empty drive raises a dialog. */
     SetDllDirectoryW(L"");
+    libraries_prefer_system();
     SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOOPENFILEERRORBOX);
 
     SetConsoleOutputCP(CP_UTF8);

@@ -18,4 +18,4 @@ target_sources(tacho_sources PRIVATE
     services.c
     sources.c
 )
-target_link_libraries(tacho_sources PRIVATE iphlpapi ntdll)
+target_link_libraries(tacho_sources PRIVATE deps::iphlpapi ntdll)
