@@ -53,5 +53,6 @@ extern const struct flag provider_flag;
 extern const struct flag to_flag;
 extern const struct flag listen_flag;
 extern const struct flag names_flag;
+extern const struct flag spool_flag;
 extern const struct flag log_level_flag;
 extern const struct flag log_file_flag;

@@ -45,6 +45,8 @@ const struct flag listen_flag = {"--listen",
                                  {NULL, "listen"}};
 const struct flag names_flag = {
     "--names", 0, "NAMES", "of metrics: tacho (the default) or windows_exporter", {NULL, "names"}};
+const struct flag spool_flag = {
+    "--spool", 0, "DIR", "keep on disk what a receiver has not taken", {"spool", "dir"}};
 const struct flag log_level_flag = {
     "--log-level", 0, "LEVEL", "error, warning, info (the default) or debug", {"log", "level"}};
 const struct flag log_file_flag = {

@@ -4,8 +4,6 @@
 static const struct flag dry_run_flag = {"--dry-run", 0, NULL,
                                          "print the exact lines, and send nothing"};
 static const struct flag echo_flag = {"--echo", 0, NULL, "print the lines, and send them too"};
-static const struct flag spool_flag = {
-    "--spool", 0, "DIR", "keep on disk what a receiver has not taken", {"spool", "dir"}};
 
 /* A dry run needs no receiver. With none, it shows what StatsD would get. */
 static bool add_example_output(struct plan *plan)

@@ -5,7 +5,6 @@
 #include "config/locate.h"
 #include "config/yaml_writer.h"
 #include "os/file.h"
-#include "os/log_file.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -84,19 +83,23 @@ static void write_out_selection(struct settings *settings, const struct selectio
 }
 
 /* Beside the config, where a relative name would lead, the service may not write. */
-static void move_log_file(struct settings *settings, const char *log_folder)
+static void move_into(struct settings *settings, const char *group, const char *key,
+                      const char *folder, struct log *log)
 {
-    struct setting *log = setting_find(settings_root(settings), "log");
-    const struct setting *file = setting_find(log, "file");
-    char path[2 * LOG_FILE_MAX_PATH];
+    struct setting *map = setting_find(settings_root(settings), group);
+    const struct setting *place = setting_find(map, key);
+    struct buffer path = {.limit = LOCATE_MAX_PATH};
 
-    if (!file || file_is_absolute(file->text))
+    if (!place)
         return;
-
-    struct text folder = text_from(file->text);
-    struct text name = locate_strip_name(&folder);
-    snprintf(path, sizeof path, "%s/%.*s", log_folder, TEXT_ARGS(name));
-    put_text(settings, log, "file", path);
+    if (!file_is_absolute(place->text)) {
+        buffer_add_format(&path, "%s/%s", folder, place->text);
+        put_text(settings, map, key, buffer_string(&path));
+    } else if (!text_alike(text_head(text_from(place->text), strlen(folder)), text_from(folder))) {
+        log_say(log, LOG_LEVEL_WARNING, "%s is outside %s, so you must let the service write it",
+                place->text, folder);
+    }
+    buffer_release(&path);
 }
 
 /* Certificates and secrets stay where they are, since others renew them. */
@@ -124,13 +127,14 @@ static bool pin_files(struct settings *settings, struct setting *group)
     return is_pinned;
 }
 
-bool service_config_add(struct buffer *out, struct plan *plan, const char *log_folder,
-                        struct error *err)
+bool service_config_add(struct buffer *out, struct plan *plan, const struct service_places *places,
+                        struct log *log, struct error *err)
 {
     struct buffer body = {.limit = out->limit - sizeof(struct stamp)};
 
     write_out_selection(plan->settings, plan->selection);
-    move_log_file(plan->settings, log_folder);
+    move_into(plan->settings, "log", "file", places->log_folder, log);
+    move_into(plan->settings, "spool", "dir", places->state_folder, log);
     if (!pin_files(plan->settings, settings_root(plan->settings)))
         return error_set(err, "cannot make out the full paths of the files that the config names");
     if (settings_mistake_count(plan->settings) > 0)

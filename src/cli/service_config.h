@@ -2,12 +2,14 @@
  * its first line holds a checksum of the rest, which tells whether anyone has edited it. */
 #pragma once
 #include "agent/plan.h"
+#include "os/service.h"
 
 /* Adds it, for a plan that has no mistakes and is good only for freeing afterwards. The paths of
- * .counters files are written out, a relative log file is put in `log_folder`, and other files get
- * their full paths. */
-bool service_config_add(struct buffer *out, struct plan *plan, const char *log_folder,
-                        struct error *err);
+ * .counters files are written out, and files that are read get their full paths. What is written
+ * goes in the service's folders if its name is relative, and gets a warning if it lies elsewhere.
+ */
+bool service_config_add(struct buffer *out, struct plan *plan, const struct service_places *places,
+                        struct log *log, struct error *err);
 
 /* Whether the content is just as service_config_add made it. */
 bool service_config_is_unedited(struct text content);

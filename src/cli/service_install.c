@@ -2,6 +2,7 @@
 #include "cli/service.h"
 #include "cli/service_config.h"
 #include "config/text_file.h"
+#include "os/disk.h"
 #include "os/file.h"
 
 #include <stdlib.h>
@@ -24,19 +25,9 @@ static enum outcome load(const struct installation *self, const struct plan_requ
 
     if (outcome == OUTCOME_FINE && (*plan)->output_count == 0)
         return arguments_refuse(self->arguments, self->log,
-                                "there is nowhere to send: give --to URL, or `send` in a config");
+                                "there is nowhere to send: give --to URL or --listen PORT, "
+                                "or `send` or `listen` in a config");
     return outcome;
-}
-
-static void warn_of_log_file(const struct installation *self, const char *file)
-{
-    struct text folder = text_from(self->places->log_folder);
-
-    if (file && file_is_absolute(file) &&
-        !text_alike(text_head(text_from(file), folder.size), folder))
-        log_say(self->log, LOG_LEVEL_WARNING,
-                "the service may write only in %.*s, unless you let it write %s", TEXT_ARGS(folder),
-                file);
 }
 
 static enum outcome make_config(struct installation *self, const struct plan_request *request)
@@ -45,14 +36,9 @@ static enum outcome make_config(struct installation *self, const struct plan_req
     struct error err;
     enum outcome outcome = load(self, request, &plan);
 
-    if (outcome == OUTCOME_FINE) {
-        const struct setting *file =
-            setting_find(setting_find(settings_root(plan->settings), "log"), "file");
-
-        warn_of_log_file(self, file ? file->text : NULL);
-        if (!service_config_add(&self->config, plan, self->places->log_folder, &err))
-            outcome = service_fail(self->log, &err);
-    }
+    if (outcome == OUTCOME_FINE &&
+        !service_config_add(&self->config, plan, self->places, self->log, &err))
+        outcome = service_fail(self->log, &err);
     plan_free(plan);
     return outcome;
 }
@@ -122,7 +108,7 @@ static bool write_config(const struct installation *self, struct error *err)
     if (self->config.size == 0)
         return true;
     snprintf(offer, sizeof offer, "%s.new", config);
-    if (!file_replace(self->keeps_config ? offer : config, buffer_text(&self->config), CONFIG_MODE,
+    if (!disk_replace(self->keeps_config ? offer : config, buffer_text(&self->config), CONFIG_MODE,
                       err))
         return false;
     if (self->keeps_config)
@@ -146,7 +132,7 @@ static bool place_program(const char *place, struct error *err)
 
     if (is_placed &&
         !(file_read(place, &theirs, err) && text_equal(buffer_text(&ours), buffer_text(&theirs))))
-        is_placed = file_replace(place, buffer_text(&ours), PROGRAM_MODE, err);
+        is_placed = disk_replace(place, buffer_text(&ours), PROGRAM_MODE, err);
     buffer_release(&theirs);
     buffer_release(&ours);
     buffer_release(&path);

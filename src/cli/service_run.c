@@ -28,11 +28,11 @@ static void write_and_remember(void *context, enum log_level level, const char *
 
 struct plan_request service_plan_request(const struct service_places *places)
 {
-    return (struct plan_request){
-        .config_path = places->config,
-        .default_set = "system",
-        .default_log_file = places->log_file[0] ? places->log_file : NULL,
-    };
+    struct plan_request request = pipeline_request(&(struct arguments){0});
+
+    request.config_path = places->config;
+    request.default_log_file = places->log_file[0] ? places->log_file : NULL;
+    return request;
 }
 
 static enum outcome run_agent(struct run *run)

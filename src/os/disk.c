@@ -2,6 +2,7 @@
 
 #include "os/file.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 /* Runs one of libuv's file calls here and now, and gives its result. */
@@ -114,6 +115,25 @@ void disk_sync(const char *path)
     if (file >= 0)
         CALL(uv_fs_fdatasync, file);
     disk_close(file);
+}
+
+bool disk_replace(const char *path, struct text content, int mode, struct error *err)
+{
+    char draft[4096];
+    uv_fs_t request;
+
+    if (snprintf(draft, sizeof draft, "%s.tmp", path) >= (int)sizeof draft)
+        return check(UV_ENAMETOOLONG, "write", path, err);
+    if (!disk_remove(draft, err) || !disk_write(draft, DISK_CREATE, 0, content, err))
+        return false;
+    disk_sync(draft);
+
+    int result = CALL(uv_fs_chmod, draft, mode);
+    if (result == 0)
+        result = CALL(uv_fs_rename, draft, path);
+    if (result != 0)
+        CALL(uv_fs_unlink, draft);
+    return check(result, "write", path, err);
 }
 
 bool disk_remove(const char *path, struct error *err)

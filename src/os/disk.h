@@ -26,6 +26,9 @@ bool disk_write(const char *path, enum disk_write how, uint64_t offset, struct t
                 struct error *err);
 /* Asks that the file's content outlast a loss of power. */
 void disk_sync(const char *path);
+/* Puts the content there whole or not at all, and then shares it as the mode says, whatever the
+ * umask. On Windows it gets its folder's ACL. */
+bool disk_replace(const char *path, struct text content, int mode, struct error *err);
 /* A file that is not there is no failure. */
 bool disk_remove(const char *path, struct error *err);
 

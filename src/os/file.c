@@ -2,7 +2,7 @@
 
 #include "base/quantity.h"
 
-#include <stdio.h>
+#include <uv.h>
 
 enum { MAX_PATH_BYTES = 4096 };
 
@@ -78,52 +78,6 @@ bool file_read(const char *path, struct buffer *content, struct error *err)
     uv_fs_close(NULL, &request, file, NULL);
     uv_fs_req_cleanup(&request);
     return is_whole || error_wrap(err, "cannot read %s", path);
-}
-
-int file_finish(uv_fs_t *request, int result)
-{
-    uv_fs_req_cleanup(request);
-    return result;
-}
-
-/* Returns libuv's status. */
-static int write_new(const char *path, struct text content, int mode)
-{
-    const int flags = UV_FS_O_WRONLY | UV_FS_O_CREAT | UV_FS_O_EXCL;
-    uv_fs_t request;
-    uv_file file = file_finish(&request, uv_fs_open(NULL, &request, path, flags, mode, NULL));
-    int status = file;
-
-    while (status >= 0 && content.size > 0) {
-        uv_buf_t part =
-            uv_buf_init((char *)content.data, (unsigned)text_head(content, 1 << 20).size);
-
-        status = file_finish(&request, uv_fs_write(NULL, &request, file, &part, 1, -1, NULL));
-        content = text_skip(content, status > 0 ? (size_t)status : 0);
-    }
-    if (status >= 0)
-        status = file_finish(&request, uv_fs_fsync(NULL, &request, file, NULL));
-    if (file >= 0)
-        file_finish(&request, uv_fs_close(NULL, &request, file, NULL));
-    return status < 0 ? status
-                      : file_finish(&request, uv_fs_chmod(NULL, &request, path, mode, NULL));
-}
-
-bool file_replace(const char *path, struct text content, int mode, struct error *err)
-{
-    char draft[MAX_PATH_BYTES];
-    uv_fs_t request;
-    int status = UV_ENAMETOOLONG;
-
-    if (snprintf(draft, sizeof draft, "%s.tmp", path) < (int)sizeof draft) {
-        file_finish(&request, uv_fs_unlink(NULL, &request, draft, NULL));
-        status = write_new(draft, content, mode);
-        if (status == 0)
-            status = file_finish(&request, uv_fs_rename(NULL, &request, draft, path, NULL));
-        if (status != 0)
-            file_finish(&request, uv_fs_unlink(NULL, &request, draft, NULL));
-    }
-    return status == 0 || error_set(err, "cannot write %s: %s", path, uv_strerror(status));
 }
 
 bool file_add_program(struct buffer *path)

@@ -3,16 +3,11 @@
 #include "base/buffer.h"
 #include "base/error.h"
 
-#include <uv.h>
-
 /* Whether there is something by that name that is not a folder. */
 bool file_exists(const char *path);
 bool file_is_folder(const char *path);
 /* Adds the whole file to content. A file that would pass the buffer's limit is an error. */
 bool file_read(const char *path, struct buffer *content, struct error *err);
-/* Puts the content there whole or not at all, also if the power fails. The mode is Linux's,
- * whatever the umask; on Windows the file gets its folder's ACL. */
-bool file_replace(const char *path, struct text content, int mode, struct error *err);
 /* Adds this program's path, or the folder that holds it, without a final separator. */
 bool file_add_program(struct buffer *path);
 bool file_add_program_folder(struct buffer *path);
@@ -22,6 +17,3 @@ bool file_add_working_folder(struct buffer *path);
 struct text file_folder(const char *path);
 bool file_is_absolute(const char *path);
 bool file_is_separator(char c);
-
-/* Ends a synchronous request of libuv's, and gives its result. */
-int file_finish(uv_fs_t *request, int result);

@@ -1,11 +1,10 @@
 #include "os/log_file.h"
 
-#include "os/file.h"
-
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <uv.h>
 
 enum { FILE_MODE = 0640 };
 
@@ -20,13 +19,20 @@ struct file_name {
     char string[2 * LOG_FILE_MAX_PATH + 16];
 };
 
+/* Ends a synchronous request and gives its result. */
+static int finish(uv_fs_t *request, int result)
+{
+    uv_fs_req_cleanup(request);
+    return result;
+}
+
 static void open_descriptor(struct log_file *file, int more_flags)
 {
     const int flags = UV_FS_O_WRONLY | UV_FS_O_CREAT | UV_FS_O_APPEND | more_flags;
     uv_fs_t request;
 
     file->descriptor =
-        file_finish(&request, uv_fs_open(NULL, &request, file->path, flags, FILE_MODE, NULL));
+        finish(&request, uv_fs_open(NULL, &request, file->path, flags, FILE_MODE, NULL));
 }
 
 static void close_descriptor(struct log_file *file)
@@ -34,7 +40,7 @@ static void close_descriptor(struct log_file *file)
     uv_fs_t request;
 
     if (file->descriptor >= 0)
-        file_finish(&request, uv_fs_close(NULL, &request, file->descriptor, NULL));
+        finish(&request, uv_fs_close(NULL, &request, file->descriptor, NULL));
     file->descriptor = UV_EBADF;
 }
 
@@ -45,7 +51,7 @@ static void follow_link(struct log_file *file)
     uv_fs_t request;
     char *real = NULL;
 
-    if (file_finish(&request, uv_fs_lstat(NULL, &request, file->path, NULL)) != 0 ||
+    if (finish(&request, uv_fs_lstat(NULL, &request, file->path, NULL)) != 0 ||
         (request.statbuf.st_mode & S_IFMT) != S_IFLNK)
         return;
     if (uv_fs_realpath(NULL, &request, file->path, NULL) == 0 &&
@@ -106,10 +112,10 @@ static void rotate(struct log_file *file)
     uv_fs_t request;
 
     close_descriptor(file);
-    file_finish(&request, uv_fs_unlink(NULL, &request, name_of(file, file->keep).string, NULL));
+    finish(&request, uv_fs_unlink(NULL, &request, name_of(file, file->keep).string, NULL));
     for (unsigned age = file->keep; age > 0; age--)
-        file_finish(&request, uv_fs_rename(NULL, &request, name_of(file, age - 1).string,
-                                           name_of(file, age).string, NULL));
+        finish(&request, uv_fs_rename(NULL, &request, name_of(file, age - 1).string,
+                                      name_of(file, age).string, NULL));
     /* A file that could not be moved must not grow for ever. */
     open_descriptor(file, UV_FS_O_TRUNC);
 }
@@ -119,7 +125,7 @@ static bool is_full(const struct log_file *file, size_t extra)
 {
     uv_fs_t request;
 
-    return file_finish(&request, uv_fs_fstat(NULL, &request, file->descriptor, NULL)) == 0 &&
+    return finish(&request, uv_fs_fstat(NULL, &request, file->descriptor, NULL)) == 0 &&
            request.statbuf.st_size > 0 && request.statbuf.st_size + extra > file->max_bytes;
 }
 
@@ -133,6 +139,6 @@ bool log_file_write(struct log_file *file, struct text line)
     if (file->descriptor < 0)
         open_descriptor(file, 0);
     return file->descriptor >= 0 &&
-           file_finish(&request, uv_fs_write(NULL, &request, file->descriptor, &bytes, 1, -1,
-                                             NULL)) == (int)line.size;
+           finish(&request, uv_fs_write(NULL, &request, file->descriptor, &bytes, 1, -1, NULL)) ==
+               (int)line.size;
 }

@@ -9,9 +9,10 @@ enum { SERVICE_MAX_PATH = 1024 };
 struct service_places {
     char program[SERVICE_MAX_PATH]; /* where the service runs it from; only administrators write */
     char config[SERVICE_MAX_PATH];
-    char log_folder[SERVICE_MAX_PATH]; /* the one place where the service may write */
-    char log_file[SERVICE_MAX_PATH];   /* by default; empty where the system keeps the log */
-    const char *system_log;            /* where a failure to start is told, for a person */
+    char log_folder[SERVICE_MAX_PATH];   /* it may write only here, */
+    char state_folder[SERVICE_MAX_PATH]; /* and here */
+    char log_file[SERVICE_MAX_PATH];     /* by default; empty where the system keeps the log */
+    const char *system_log;              /* where a failure to start is told, for a person */
 };
 
 enum service_state {

@@ -2,7 +2,6 @@
 /usr/local are the test's own folders and systemctl is a stand-in. systemd's other tools are real.
 """
 
-import json
 import os
 import re
 import shutil
@@ -12,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from support import ROOT
+from support.network import free_port, is_listening
 from support.tacho import Tacho
 
 MEMORY = r"\Memory\Available Bytes"
@@ -25,9 +25,8 @@ PATH=/usr/local/bin:$PATH exec "$@"
 
 
 class Machine:
-    def __init__(self, tacho, spawn, root):
+    def __init__(self, tacho, root):
         self.tacho = tacho
-        self.spawn = spawn
         self.root = root
         self.enter = ["unshare", "--mount", "sh", "-c", MOUNTS, root]
         self.config = root / "etc/tacho/tacho.yaml"
@@ -76,7 +75,13 @@ class Machine:
 def machine(tacho, spawn, tmp_path):
     if os.geteuid() != 0 or spawn(["unshare", "--mount", "true"]).wait() != 0:
         pytest.skip("needs root, and the right to mount")
-    return Machine(tacho, spawn, tmp_path / "root")
+    return Machine(tacho, tmp_path / "root")
+
+
+@pytest.fixture
+def sleeper(spawn, tmp_path):
+    """A process of another user than the service's."""
+    return spawn([shutil.copy("/bin/sleep", tmp_path / "roots-sleeper"), "600"])
 
 
 def test_the_service_is_installed_stopped_started_and_removed(machine):
@@ -111,17 +116,18 @@ def test_the_unit_is_valid_and_hardened_with_a_program_that_stays_in_place(machi
     machine.run("systemd-analyze", "security", "--offline=true", "--threshold=25", machine.unit)
 
 
-def test_the_service_account_sends_and_reloads_but_changes_nothing(machine, statsd):
+def test_the_service_account_sends_and_reloads_but_changes_nothing(machine, statsd, sleeper):
     machine.service("install", "--to", f"statsd://{statsd.address}", "-i", "200ms", "--host", "a",
-                    "-c", r"\Process(node*)\Working Set", "-c", r"\LogicalDisk(_Total)\Free Mega*")
+                    "-c", r"\Process(roots-sleeper)\Working Set",
+                    "-c", r"\LogicalDisk(_Total)\Free Mega*")
     service = machine.start(*AS_SERVICE, "--bounding-set=-all", COPY, "service", "run")
-    assert statsd.wait_for_gauge("a.process.node.working_set") > 0
+    assert statsd.wait_for_gauge("a.process.roots-sleeper.working_set") > 0
     assert statsd.wait_for_gauge("a.logicaldisk._total.free_megabytes") > 0
 
     # As editors do, with a new file in place of the old.
     machine.run("sed", "-i", "s/host: 'a'/host: b/", "/etc/tacho/tacho.yaml")
     service.signal(signal.SIGHUP)
-    statsd.wait_for_gauge("b.process.node.working_set")
+    statsd.wait_for_gauge("b.process.roots-sleeper.working_set")
     assert service.stop() == 0
 
     for path in COPY, "/etc/tacho", "/etc/tacho/tacho.yaml":
@@ -130,20 +136,40 @@ def test_the_service_account_sends_and_reloads_but_changes_nothing(machine, stat
                 "test", "-r", "/etc/tacho/tacho.yaml", status=1)
 
 
-def test_the_documented_capabilities_add_the_io_of_other_users(machine):
+def test_the_documented_capabilities_add_the_io_of_other_users(machine, sleeper):
     machine.service("install", "--to", NOWHERE)
     names = re.search(r"AmbientCapabilities=(.*)", (ROOT / "docs/service.md").read_text())[1]
     capabilities = names.lower().replace("cap_", "+").replace(" ", ",")
-    sleeper = machine.spawn([shutil.copy("/bin/sleep", machine.root / "tacho-sleeper"), "600"])
 
-    def counters(*rights):
-        result = machine.run(*AS_SERVICE, *rights, COPY, "watch", r"\Process(tacho-sleeper)\*",
-                             "-n", "1", "-i", "100ms", "--format", "json")
-        return {json.loads(line)["counter"] for line in result.lines()}
+    def watch(*rights):
+        return machine.start(*AS_SERVICE, *rights, COPY, "watch", r"\Process(roots-sleeper)\*",
+                             "-i", "200ms", "--format", "json")
 
-    assert "IO Read Bytes/sec" not in counters("--bounding-set=-all"), sleeper
-    assert "IO Read Bytes/sec" in counters(f"--inh-caps={capabilities}",
-                                           f"--ambient-caps={capabilities}")
+    with watch("--bounding-set=-all") as without:
+        without.wait_for_line("% Processor Time", count=3)
+        assert "IO Read Bytes" not in without.stdout
+    watch(f"--inh-caps={capabilities}", f"--ambient-caps={capabilities}").wait_for_line("IO Read B")
+
+
+def test_the_service_serves_metrics_as_run_does(machine):
+    port = free_port()
+    machine.service("install", "--listen", port, "-c", MEMORY, "-i", "200ms")
+    service = machine.start(*AS_SERVICE, COPY, "service", "run")
+    service.wait_until(lambda: is_listening(port), "the server")
+
+
+def test_install_takes_every_setting_that_run_takes(tacho):
+    def flags(command):
+        return set(re.findall(r"^ +(?:-\w, )?(--[\w-]+)", tacho.run(command, "-h").stdout, re.M))
+
+    assert flags("run") - flags("service") == {"--samples", "--for", "--dry-run", "--echo"}
+
+
+def test_what_the_service_writes_goes_in_its_folders_or_is_warned_of(machine):
+    result = machine.service("install", "--to", "graphite://127.0.0.1:9", "--spool", "queue",
+                             "--log-file", "/run/tacho.log")
+    assert "dir: '/var/lib/tacho/queue'" in machine.config.read_text()
+    assert "/run/tacho.log is outside /var/log/tacho" in result.stderr
 
 
 def test_an_edited_config_is_kept_and_an_unedited_one_replaced(machine):

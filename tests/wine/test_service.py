@@ -31,6 +31,7 @@ def test_the_service_is_installed_sends_stops_starts_and_is_removed(machine, sta
     assert "not installed" in machine.run("service", "start", status=1).stderr
 
     assert "warning" not in install(machine, statsd).stderr
+    assert sorted(os.listdir(machine.data)) == ["logs", "state", "tacho.yaml"]
     assert machine.run("service", "status").stdout == "running\n"
     assert statsd.wait_for_gauge("web01.memory.available_bytes") > 0
     values = machine.registry(SERVICE_KEY)

@@ -1,5 +1,6 @@
 #include "os/service.h"
 
+#include "os/disk.h"
 #include "os/file.h"
 #include "os/linux/command.h"
 #include "os/quote.h"
@@ -67,8 +68,9 @@ bool service_find_places(struct service_places *places, struct error *err)
     struct buffer program = {.limit = sizeof places->program - 1};
 
     (void)err; /* they are fixed */
-    *places = (struct service_places){COPY, CONFIG_FOLDER "/tacho.yaml", "/var/log/tacho", "",
-                                      "'journalctl -u tacho'"};
+    *places = (struct service_places){
+        COPY, CONFIG_FOLDER "/tacho.yaml", "/var/log/tacho", "/var/lib/tacho",
+        "",   "'journalctl -u tacho'"};
     if (can_run_in_place(&program))
         snprintf(places->program, sizeof places->program, "%s", buffer_string(&program));
     buffer_release(&program);
@@ -176,7 +178,7 @@ bool service_register(const struct service_places *places, struct log *log, stru
     buffer_add_string(&unit, program + strlen(PACKAGED_PROGRAM));
 
     bool is_written =
-        unit.failed ? error_no_memory(err) : file_replace(UNIT_FILE, buffer_text(&unit), 0644, err);
+        unit.failed ? error_no_memory(err) : disk_replace(UNIT_FILE, buffer_text(&unit), 0644, err);
     buffer_release(&unit);
     return is_written && RUN(err, "systemctl", "daemon-reload") &&
            RUN(err, "systemctl", "enable", UNIT);

@@ -1,12 +1,12 @@
 #include "os/windows/protected_folder.h"
 
-#include "os/file.h"
 #include "os/windows/win32.h"
 
 #include <aclapi.h>
 #include <sddl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <uv.h>
 
 enum { MAX_TEXT_BYTES = 4096 };
 

@@ -22,10 +22,10 @@ enum { DAY_SECONDS = 24 * 60 * 60 };
 /* Rights go to the service's own SID: other services run as NetworkService too. */
 #define SERVICE_READS "(A;OICI;0x1200a9;;;" SERVICE_SID ")"
 #define USERS_READ "(A;OICI;0x1200a9;;;BU)"
-/* It adds files, and changes and deletes those; but cannot delete or rename the folder. Nor does
- * the owner of a log file, which is NetworkService, get to change its ACL. */
+/* It may do as it likes inside, but not delete or rename the folder. Nor does the owner of a file
+ * there, which is NetworkService, get to change its ACL. */
 #define SERVICE_WRITES \
-    "(A;;0x1200ab;;;" SERVICE_SID ")(A;OIIO;0x1301bf;;;" SERVICE_SID ")(A;OIIO;RC;;;S-1-3-4)"
+    "(A;;0x1200af;;;" SERVICE_SID ")(A;OICIIO;0x1301bf;;;" SERVICE_SID ")(A;OICIIO;RC;;;S-1-3-4)"
 
 static bool find_place(int folder, const char *name, char place[SERVICE_MAX_PATH],
                        struct error *err)
@@ -50,6 +50,7 @@ bool service_find_places(struct service_places *places, struct error *err)
     return find_place(CSIDL_PROGRAM_FILES, "tacho\\tacho.exe", places->program, err) &&
            find_place(CSIDL_COMMON_APPDATA, "tacho\\tacho.yaml", places->config, err) &&
            find_place(CSIDL_COMMON_APPDATA, "tacho\\logs", places->log_folder, err) &&
+           find_place(CSIDL_COMMON_APPDATA, "tacho\\state", places->state_folder, err) &&
            find_place(CSIDL_COMMON_APPDATA, "tacho\\logs\\tacho.log", places->log_file, err);
 }
 
@@ -65,6 +66,7 @@ bool service_prepare(const struct service_places *places, struct error *err)
 {
     return claim_folder_of(places->config, SERVICE_READS, err) &&
            protected_folder_claim(places->log_folder, SERVICE_WRITES, false, err) &&
+           protected_folder_claim(places->state_folder, SERVICE_WRITES, false, err) &&
            claim_folder_of(places->program, SERVICE_READS USERS_READ, err);
 }
 

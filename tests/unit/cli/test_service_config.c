@@ -4,13 +4,14 @@
 
 static struct buffer config_from(struct text yaml)
 {
+    const struct service_places places = {.log_folder = "/logs", .state_folder = "/state"};
     struct buffer config = {.limit = 4096};
     struct error err;
 
     config_rig_write("a.yaml", yaml);
     struct plan *plan = plan_load(&(struct plan_request){"a.yaml", .default_set = "system"});
     assert_string_equal(config_rig_remarks(plan->settings), "");
-    assert_true(service_config_add(&config, plan, "/logs", &err));
+    assert_true(service_config_add(&config, plan, &places, &(struct log){LOG_LEVEL_ERROR}, &err));
     plan_free(plan);
     return config;
 }
@@ -20,7 +21,8 @@ TEST(it_needs_no_other_file_and_keeps_each_interval)
     config_rig_write("b.counters", TEXT_OF("\\\\localhost\\A(x)\\B\n\\C\\D\n"));
     struct buffer config = config_from(TEXT_OF("interval: 10\n"
                                                "exclude: '\\A(y)\\*'\n"
-                                               "log: {file: sub/a.log}\n"
+                                               "log: {file: a.log}\n"
+                                               "spool: {dir: queue}\n"
                                                "collect:\n"
                                                "  - {set: process, interval: 1m}\n"
                                                "  - set: system\n"
@@ -30,6 +32,8 @@ TEST(it_needs_no_other_file_and_keeps_each_interval)
     assert_contains(buffer_string(&config), "\nexclude: '\\A(y)\\*'\n"
                                             "log:\n"
                                             "  file: '/logs/a.log'\n"
+                                            "spool:\n"
+                                            "  dir: '/state/queue'\n"
                                             "interval: '10s'\n"
                                             "collect:\n"
                                             "  - set: 'process'\n"
