@@ -16,13 +16,12 @@ from pathlib import Path
 from bench.harness import report, usage
 from bench.harness.receivers import Gauges, HttpsReceiver, VictoriaMetrics, comes_true
 from bench.harness.report import Target
+from bench.system import MIB, WHOLE_OBJECTS
 
-MIB = 1 << 20
 DOWN_S = 5
 CATCH_UP_S = 20
 FILL_S = 45
 ROUNDS = "tacho_tacho_rounds"
-OBJECTS = ["Processor", "Memory", "System", "PhysicalDisk", "LogicalDisk", "Network Interface"]
 
 
 @contextmanager
@@ -103,7 +102,7 @@ class Outage:
         config = folder / "https.yaml"
         config.write_text(json.dumps({
             "interval": "100ms",
-            "collect": [f"\\{name}\\*" for name in [*OBJECTS, "Tacho Output(remote*)"]],
+            "collect": [*WHOLE_OBJECTS, r"\Tacho Output(remote*)\*"],
             "send": [{"url": f"remote-write+https://{self._receiver.address}/api/v1/write",
                       "ca_file": str(self._receiver.ca_file)},
                      f"statsd://{self._health.address}"]}))
