@@ -105,6 +105,7 @@ static bool load(struct curl *curl, struct error *err)
            error_set(err, "cannot start libcurl: %s", curl->easy_strerror(code));
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): the type is libcurl's */
 static size_t on_body(char *data, size_t size, size_t count, void *context)
 {
     struct buffer *body = context;
@@ -119,6 +120,7 @@ static void keep_value(char *string, size_t size, struct text value)
     snprintf(string, size, "%.*s", TEXT_ARGS(text_head(value, value.size < size ? size : 0)));
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): the type is libcurl's */
 static size_t on_header(char *data, size_t size, size_t count, void *context)
 {
     struct http_client *self = context;
