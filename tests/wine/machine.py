@@ -19,7 +19,9 @@ def _copy_prefix(source, target):
         else:
             shutil.copy2(file, copy)
 
-    shutil.copytree(source, target, symlinks=True, copy_function=link_or_copy)
+    # The server of the source is running, and saves its registry through temporary files.
+    shutil.copytree(source, target, symlinks=True, copy_function=link_or_copy,
+                    ignore=shutil.ignore_patterns("*.tmp"))
 
 
 class Machine:
