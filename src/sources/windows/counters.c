@@ -139,6 +139,23 @@ static void watch_clock(struct counters *self, struct reading *reading)
     self->last_read = now;
 }
 
+/* PerfMon lacks the size of memory, which Linux has and dashboards divide by. A source of its own
+ * would answer at once, and so cut short the wait for this one's slow first read. */
+static void add_total_memory(struct reading *reading)
+{
+    static const struct counter_def total = {
+        "Total Bytes", COUNTER_VALUE,
+        "Physical memory that Windows can use (GlobalMemoryStatusEx). PerfMon lacks it.",
+        UNIT_BYTES};
+    static const struct schema memory = {
+        "Memory", "Physical and virtual memory.", false, &total, 1, {.index = 4}};
+    struct frame *frame = reading_frame(reading, &memory);
+    MEMORYSTATUSEX status = {.dwLength = sizeof status};
+
+    if (frame && GlobalMemoryStatusEx(&status))
+        frame_set(frame, 0, 0, status.ullTotalPhys);
+}
+
 static bool read_counters(void *source, struct reading *reading, struct error *err)
 {
     struct counters *self = source;
@@ -153,6 +170,8 @@ static bool read_counters(void *source, struct reading *reading, struct error *e
 
     bool is_read = fallback_read(&self->fallback, &self->routes, reading, now_ms, err);
     process_labels_end(self->labels);
+    if (self->fallback.only == PROVIDER_AUTO)
+        add_total_memory(reading);
     return is_read;
 }
 
