@@ -5,6 +5,7 @@ import http.client
 import os
 import signal
 import socket
+import threading
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -254,6 +255,26 @@ def test_a_series_stays_between_its_rounds_and_goes_with_its_process(serve, spaw
     sleeper.stop()
     wait_for(lambda: not is_served(), "its end")
     assert "tacho_system_threads" in scrape(port)
+
+
+def test_a_source_that_stays_slow_is_served_between_its_answers(serve, tmp_path):
+    snmp = tmp_path / "proc/net/snmp"
+    snmp.parent.mkdir(parents=True)
+    os.mkfifo(snmp)
+    # The first read waits for the pipe, and so does each later one.
+    threading.Thread(target=snmp.write_text, args=["Tcp: CurrEstab\nTcp: 1\n"], daemon=True).start()
+    agent = serve("--proc-root", tmp_path / "proc", "-c", r"\TCPv4\Connections Established",
+                  "-c", r"\Tacho\Rounds")
+    name = "tacho_tcpv4_connections_established"
+
+    def is_served_after_more_rounds():
+        wait_for_rounds(agent.port, 3)
+        snmp.write_text("Tcp: CurrEstab\nTcp: 7\n")
+        wait_for_rounds(agent.port, 3)
+        return scrape(agent.port).get(name) == 7
+
+    # An answer may chance to fall within a round.
+    wait_for(is_served_after_more_rounds, "a late value that stays")
 
 
 @pytest.mark.unsanitized

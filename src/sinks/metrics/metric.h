@@ -24,7 +24,7 @@ enum metric_unit {
 /* What the latest round did to a metric. */
 enum metric_state {
     METRIC_FRESH, /* gave it its value */
-    METRIC_KEPT,  /* nothing: its interval was not due */
+    METRIC_KEPT,  /* nothing: its interval was not due, or its source is slow */
     METRIC_ENDED, /* it is gone, and the next round forgets it */
 };
 
@@ -47,6 +47,7 @@ struct metric_family {
     const char *help;     /* one line of valid UTF-8, never empty */
     enum metric_kind kind;
     enum metric_unit unit;
+    uint32_t answered; /* private: the intervals of which the latest round gave it a value */
 };
 
 struct metric_label {

@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "base/calendar.h"
 #include "base/hash.h"
+#include "model/selection.h"
 #include "sinks/metrics/catalog.h"
 #include "sinks/metrics/labels.h"
 
@@ -15,6 +16,7 @@ enum {
     /* A start time is worked out from two clocks, which are not read at one moment. It is kept
      * unless it is off by more than this, as after the machine's clock was set. */
     START_TIME_SLACK_S = 10,
+    LATE_PATIENCE_S = 60, /* for a slow source's next answer, from the round that it misses */
 };
 
 /* A metric, and then its encoded text. One series at a time holds it, and gives it its values. */
@@ -26,9 +28,11 @@ struct entry {
     uint64_t identity; /* of its holder's instance */
     uint64_t held_in;  /* the last update in which its holder had a value */
     int64_t read_ns;   /* when it last got a value */
+    int64_t missed_ns; /* when it was first due since then, if it is late; or 0 */
     uint32_t slot;     /* its holder's */
     uint32_t interval;
     bool is_in_doubt; /* it read 0 last time, and that was not believed */
+    bool is_late;     /* its value came between rounds, so the next may too */
     char encoded[];
 };
 
@@ -100,6 +104,9 @@ static void take_value(struct metric_table *self, struct entry *entry, const str
 
     bool has_fallen = metric->family->kind == METRIC_COUNTER && value < metric->value;
     entry->held_in = self->update;
+    entry->is_late = self->due == 0;
+    entry->missed_ns = 0;
+    ((struct metric_family *)metric->family)->answered |= entry->interval;
     /* In 1100, 0, 1150 the 0 was a bad read, and a receiver would make a spike of 1150 of it. */
     entry->is_in_doubt = has_fallen && value == 0 && !entry->is_in_doubt;
     if (entry->is_in_doubt)
@@ -205,8 +212,9 @@ static void drop(struct metric_table *self, const struct series *series, const c
 static bool may_take(struct metric_table *self, const struct entry *entry,
                      const struct series *series, const struct recipe *recipe)
 {
+    uint32_t due = self->due | series->interval; /* a late answer does not say so itself */
     bool is_held = entry->serial != 0 && entry->serial != series->serial &&
-                   (entry->held_in == self->update || !(entry->interval & self->due));
+                   (entry->held_in == self->update || !(entry->interval & due));
 
     if (!is_held || recipe->part == PART_INSTANCES)
         return true;
@@ -313,6 +321,20 @@ static void link_families(struct metric_table *self)
     }
 }
 
+/* Of an entry that got no value. A slow source misses every round, and were that an end, its
+ * metrics would come and go. So they end with an answer that lacks them. */
+static bool has_ended(const struct metric_table *self, struct entry *entry)
+{
+    bool is_due = entry->interval & self->due;
+
+    if (!entry->is_late || self->due == ALL_INTERVALS)
+        return is_due;
+    if (is_due && entry->missed_ns == 0)
+        entry->missed_ns = self->time_ns;
+    return entry->interval & entry->shown.family->answered ||
+           (is_due && self->time_ns - entry->missed_ns >= LATE_PATIENCE_S * NS_PER_SECOND);
+}
+
 static void settle_states(struct metric_table *self)
 {
     struct metric_counts *counts = &self->counts;
@@ -324,7 +346,7 @@ static void settle_states(struct metric_table *self)
         if (entry->held_in == self->update && !entry->is_in_doubt) {
             entry->shown.state = METRIC_FRESH;
             counts->fresh++;
-        } else if (entry->held_in == self->update || !(entry->interval & self->due)) {
+        } else if (entry->held_in == self->update || !has_ended(self, entry)) {
             entry->shown.state = METRIC_KEPT;
             counts->kept++;
         } else {
@@ -347,6 +369,9 @@ void metric_table_update(struct metric_table *table, const struct round *round)
     table->update++;
     table->time_ns = round->time_ns;
     table->due = round->due;
+    for (struct metric_family *family = catalog_families(table->catalog); family;
+         family = family->next)
+        family->answered = 0;
 
     /* Holders go first, so that a newcomer can tell which names are still in use. */
     for (size_t i = 0; i < round->sample_count; i++) {

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { FAST = 1, SLOW = 2, MAX_SERIES = 4 };
+enum { LATE = 0, FAST = 1, SLOW = 2, MAX_SERIES = 4 };
 
 struct rig {
     struct sink_rig sinks;
@@ -106,6 +106,53 @@ TEST(a_series_is_kept_until_it_is_due_and_then_ends_once)
     assert_text(play(rig, FAST), "~tacho_o_slow=2;");
     put(rig, fast, 3);
     assert_text(play(rig, FAST | SLOW), "tacho_o_fast=3;!tacho_o_slow=2;");
+}
+
+TEST(what_a_slow_source_gives_is_kept_until_its_next_answer)
+{
+    struct rig *rig = *state;
+    struct made_series *stays = make(rig, 0, "\\O(a)\\C", COUNTER_DELTA);
+    struct made_series *goes = make(rig, 1, "\\O(b)\\C", COUNTER_DELTA);
+
+    put(rig, stays, 1);
+    put(rig, goes, 2);
+    play(rig, LATE);
+    assert_text(play(rig, FAST), "~tacho_o_c_total,name:a=1;~tacho_o_c_total,name:b=2;");
+    put(rig, stays, 3);
+    assert_text(play(rig, LATE), "tacho_o_c_total,name:a=3;!tacho_o_c_total,name:b=2;");
+    assert_int_equal(start_s(rig), 1);
+
+    put(rig, stays, 4);
+    assert_text(play(rig, FAST), "tacho_o_c_total,name:a=4;");
+    assert_text(play(rig, FAST), "!tacho_o_c_total,name:a=4;");
+}
+
+TEST(a_slow_source_is_awaited_for_a_minute_from_when_it_is_due_or_until_a_reload)
+{
+    struct rig *rig = *state;
+    struct made_series *made = make(rig, 0, "\\O\\C", COUNTER_VALUE);
+
+    put(rig, made, 1);
+    play(rig, LATE);
+    rig->time_ns += 300 * NS_PER_SECOND;
+    for (int second = 0; second < 60; second++)
+        assert_text(play(rig, FAST), "~tacho_o_c=1;");
+    assert_text(play(rig, FAST), "!tacho_o_c=1;");
+
+    put(rig, made, 2);
+    play(rig, LATE);
+    assert_text(play(rig, ALL_INTERVALS), "!tacho_o_c=2;");
+}
+
+TEST(a_successor_in_a_late_answer_is_no_clash)
+{
+    struct rig *rig = *state;
+
+    put(rig, make(rig, 0, "\\O(a)\\C", COUNTER_VALUE), 1);
+    play(rig, LATE);
+    put(rig, make(rig, 1, "\\O(a)\\C", COUNTER_VALUE), 2);
+    assert_text(play(rig, LATE), "tacho_o_c,name:a=2;");
+    assert_int_equal(metric_table_counts(rig->table).dropped, 0);
 }
 
 TEST(new_serials_and_slots_for_the_same_names_are_no_end)
@@ -274,6 +321,13 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(a_series_is_kept_until_it_is_due_and_then_ends_once, set_up,
+                                        tear_down),
+        cmocka_unit_test_setup_teardown(what_a_slow_source_gives_is_kept_until_its_next_answer,
+                                        set_up, tear_down),
+        cmocka_unit_test_setup_teardown(
+            a_slow_source_is_awaited_for_a_minute_from_when_it_is_due_or_until_a_reload, set_up,
+            tear_down),
+        cmocka_unit_test_setup_teardown(a_successor_in_a_late_answer_is_no_clash, set_up,
                                         tear_down),
         cmocka_unit_test_setup_teardown(new_serials_and_slots_for_the_same_names_are_no_end, set_up,
                                         tear_down),

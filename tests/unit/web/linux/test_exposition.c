@@ -15,6 +15,7 @@ struct rig {
     struct sink_rig sinks;
     struct metric_table *table;
     struct buffer text;
+    uint32_t series_count;
 };
 
 static int set_up(void **state)
@@ -121,10 +122,8 @@ static void add_in_every_form(struct rig *rig, struct text object, struct text n
     char path[PATH_MAX_SIZE];
 
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
-        uint64_t count = metric_table_counts(rig->table).changes;
-
         snprintf(path, sizeof path, "\\%.*s\\%.*s", TEXT_ARGS(object), TEXT_ARGS(name));
-        made_series_init(&made, path, (uint32_t)count)->interval = 1;
+        made_series_init(&made, path, rig->series_count++)->interval = 1;
         made.counter.type = forms[i].type;
         made.counter.unit = forms[i].unit;
         metric_table_update(rig->table, &(struct round){1, &(struct sample){&made.series}, 1, 0});
