@@ -164,7 +164,7 @@ static void add_comments(struct buffer *out, const struct snapshot_family *famil
 {
     struct text name = take_text(texts, family->name_size);
 
-    if (is_openmetrics)
+    if (is_openmetrics && family->kind == METRIC_COUNTER)
         text_strip_suffix(&name, "_total");
     start_comment(out, TEXT_OF("# HELP "), name);
     add_escaped(out, take_text(texts, family->help_size), is_openmetrics);

@@ -84,7 +84,7 @@ static struct claims write_name(struct catalog *self, const struct form *form, u
 {
     struct buffer *name = &self->scratch;
     struct text stem = text_from(form->name);
-    bool is_counter = text_strip_suffix(&stem, "_total");
+    bool is_counter = !form->is_gauge && text_strip_suffix(&stem, "_total");
     struct claims claims = {.count = is_counter ? COUNT_OF(claimed_suffixes) : 1};
 
     buffer_truncate(name, 0);

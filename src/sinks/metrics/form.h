@@ -49,6 +49,7 @@ struct form {
     char name[FORM_MAX_NAME];
     const char *note; /* for HELP: what the metric holds, where the counter's help would mislead */
     bool is_fixed;    /* other counters may make the same family, and its name is never changed */
+    bool is_gauge;    /* even if its name ends in _total */
 };
 
 /* Both fill the forms of a counter's metrics, and return how many there are. */

@@ -9,7 +9,7 @@ extern const char *const metric_names_choices[];
 
 enum metric_kind {
     METRIC_GAUGE,
-    METRIC_COUNTER, /* it falls only on a reset, and its name, unlike a gauge's, ends in _total */
+    METRIC_COUNTER, /* it falls only on a reset, and its name ends in _total */
 };
 
 enum metric_unit {

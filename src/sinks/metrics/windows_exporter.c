@@ -1,5 +1,5 @@
 /* The names and labels of windows_exporter 0.31. As there, a name that ends in _total is a counter
- * and any other a gauge. */
+ * and any other a gauge, unless its row says otherwise. */
 #include "sinks/metrics/form.h"
 
 #include <stdio.h>
@@ -12,6 +12,7 @@ struct row {
     enum part part;    /* PART_TOTAL stands for the first number, of any type */
     double multiplier; /* 0: whatever gives the base unit */
     enum metric_unit unit;
+    bool is_gauge;
 };
 
 static const struct row cpu[] = {
@@ -52,7 +53,7 @@ static const struct row memory[] = {
     {"Pool Nonpaged Bytes", "pool_nonpaged_bytes"},
     {"Pool Paged Bytes", "pool_paged_bytes"},
     {"Pool Paged Resident Bytes", "pool_paged_resident_bytes"},
-    {"Pool Nonpaged Allocs", "pool_nonpaged_allocs_total"},
+    {"Pool Nonpaged Allocs", "pool_nonpaged_allocs_total", .is_gauge = true},
     {"Pool Paged Allocs", "pool_paged_allocs_total"},
     {"Standby Cache Core Bytes", "standby_cache_core_bytes"},
     {"Standby Cache Normal Priority Bytes", "standby_cache_normal_priority_bytes"},
@@ -192,6 +193,7 @@ static struct form form_of_row(const struct collector *collector, const struct r
     form.recipe.label_value = row->label_value;
     form.note = notes[row->part];
     form.is_fixed = true;
+    form.is_gauge = row->is_gauge;
     return form;
 }
 

@@ -163,12 +163,34 @@ TEST(awkward_names_are_clean)
     lint(rig, 300);
 }
 
+TEST(a_gauge_that_windows_exporter_calls_a_total_stays_a_gauge)
+{
+    struct rig *rig = *state;
+    struct snapshot snapshot = {0};
+    struct made_series made;
+
+    metric_table_free(rig->table);
+    rig->table = metric_table_new(
+        &(struct metric_table_setup){METRIC_NAMES_WINDOWS_EXPORTER, .encode = snapshot_encode});
+    made_series_init(&made, "\\Memory\\Pool Nonpaged Allocs", 0)->interval = 1;
+    metric_table_update(rig->table,
+                        &(struct round){1, &(struct sample){&made.series, .value = 5}, 1, 1});
+    assert_true(snapshot_take(&snapshot, rig->table));
+    snapshot_write(&snapshot, EXPOSITION_OPENMETRICS, &rig->text, NULL, NULL);
+    snapshot_release(&snapshot);
+    assert_contains(buffer_string(&rig->text),
+                    "# TYPE windows_memory_pool_nonpaged_allocs_total gauge\n"
+                    "windows_memory_pool_nonpaged_allocs_total 5\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(real_blocks_are_clean_and_lose_nothing, set_up, tear_down),
         cmocka_unit_test_setup_teardown(the_names_in_the_sets_are_clean, set_up, tear_down),
         cmocka_unit_test_setup_teardown(awkward_names_are_clean, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_gauge_that_windows_exporter_calls_a_total_stays_a_gauge,
+                                        set_up, tear_down),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
