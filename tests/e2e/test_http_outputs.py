@@ -245,6 +245,17 @@ def test_a_refusal_costs_no_batch_that_was_joined_to_the_bad_one(send, appinsigh
     assert any(last in request.body for request in service.requests[3:])
 
 
+@pytest.mark.parametrize("answer", [
+    lambda handler, _: handler.reply(200, b"{", {"Content-Length": 50}), (206, b"{}"), (501,),
+], ids=["cut 200", "senseless 206", "501"])
+def test_what_may_have_been_stored_is_not_posted_again(send, appinsights, answer):
+    service = appinsights(script=[(503, b"", {"Retry-After": "1"}), answer])
+    send(service)
+    first, joined, following = service.wait_for_requests(3)
+    assert len(joined.body) > len(first.body)
+    assert not set(joined.body.splitlines()) & set(following.body.splitlines())
+
+
 def test_a_silent_receiver_is_tried_again(send, appinsights):
     service = appinsights(script=[silence])
     agent = send(service, timeout="500ms")

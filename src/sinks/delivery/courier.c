@@ -185,7 +185,8 @@ static bool follow_verdict(struct courier *self)
     bool is_untouched = parcel->values_delivered + parcel->values_refused == 0;
     /* Receivers refuse a whole request for its size, or for one sample that they have had before.
      * That must not cost the batches that only happened to be joined to it. */
-    bool needs_split = receipt->verdict.kind == VERDICT_REFUSED && parcel->batch_count > 1;
+    bool needs_split = receipt->verdict.kind == VERDICT_REFUSED && parcel->batch_count > 1 &&
+                       !receipt->may_be_stored;
 
     if (is_untouched && (receipt->verdict.kind == VERDICT_RETRY || needs_split)) {
         self->singles = needs_split ? parcel->batch_count : self->singles;

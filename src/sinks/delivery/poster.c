@@ -204,6 +204,7 @@ void poster_post(struct poster *poster, struct buffer *body, struct receipt *rec
     receipt->verdict.kind = has_status || reply->is_garbage ? VERDICT_REFUSED : VERDICT_RETRY;
     if (!has_status)
         return;
+    receipt->may_be_stored = reply->status / 100 == 2 || reply->status / 100 == 5;
     if (reply->status / 100 == 3) {
         refuse_redirect(poster, &receipt->cause);
     } else if (reply->status / 100 == 2 && reply->is_cut) {

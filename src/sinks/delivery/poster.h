@@ -8,6 +8,7 @@ enum { POSTER_MAX_REPLY = 256 << 10, POSTER_MAX_REDIRECTS = 5 };
 
 struct receipt {
     struct verdict verdict;
+    bool may_be_stored; /* even if it is refused: the status finds no fault with the request */
     size_t bytes_posted;
     uint64_t pause_ms;  /* what the receiver asked for, or 0 */
     struct error cause; /* empty if there is nothing to say; it holds no secret */
