@@ -162,7 +162,11 @@ static bool read_option(struct text option, struct settings *settings, struct se
     size_t key_size = decoded.size;
 
     key = text_head(key, SHOWN_BYTES);
-    if (!is_right || !url_add_decoded(&decoded, text_skip(option, text_find(option, '=') + 1)))
+    /* It is not shown, since it may be a secret after a wrong sign, or the rest of one. */
+    if (text_find(option, '=') == option.size || !is_made_of(key, "%-_"))
+        is_right = settings_mistake(settings, origin,
+                                    "url: expected its options as KEY=VALUE&…; & itself is %%26");
+    else if (!is_right || !url_add_decoded(&decoded, text_skip(option, text_find(option, '=') + 1)))
         is_right = settings_mistake(settings, origin,
                                     "%.*s: expected two hex digits from 01 after each %% in a URL; "
                                     "%% itself is %%25",

@@ -72,7 +72,7 @@ TEST(decodes_the_query)
 {
     struct settings *settings = settings_new();
     struct setting *map = settings_root(settings);
-    struct url url = parse("s://h?%61=x%26y%3d+z&&empty");
+    struct url url = parse("s://h?%61=x%26y%3d+z&&empty=");
 
     assert_true(url_read_options(&url, settings, map, (struct origin){"--to"}));
     assert_string_equal(setting_find(map, "a")->text, "x&y=+z");
@@ -85,12 +85,26 @@ TEST(decodes_the_query)
     settings_free(settings);
 }
 
+TEST(what_is_no_option_is_not_shown)
+{
+    struct settings *settings = settings_new();
+    struct url url = parse("http://h#token:hunter2&password=a&hunter2&token:hunter2==");
+
+    assert_false(
+        url_read_options(&url, settings, settings_root(settings), (struct origin){"--to"}));
+    assert_int_equal(settings_mistake_count(settings), 3);
+    for (const struct remark *remark = settings_remarks(settings); remark; remark = remark->next)
+        assert_null(strstr(remark->text, "hunter2"));
+    settings_free(settings);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(finds_each_part),
         cmocka_unit_test(says_what_is_wrong),
         cmocka_unit_test(decodes_the_query),
+        cmocka_unit_test(what_is_no_option_is_not_shown),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
