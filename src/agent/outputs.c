@@ -19,10 +19,11 @@ static void close_unless_kept(const struct output *list, size_t count, const str
 }
 
 static const struct output *find_same(const struct outputs *outputs, const struct sink_plan *plan,
-                                      bool is_taken[OUTPUTS_MAX])
+                                      uint64_t key, bool is_taken[OUTPUTS_MAX])
 {
     for (size_t i = 0; i < outputs->count; i++) {
-        if (!is_taken[i] && setting_equal(outputs->open[i].plan->entry, plan->entry)) {
+        if (!is_taken[i] && outputs->open[i].spool_key == key &&
+            setting_equal(outputs->open[i].plan->entry, plan->entry)) {
             is_taken[i] = true;
             return &outputs->open[i];
         }
@@ -42,10 +43,11 @@ static bool change_sinks(struct outputs *outputs, struct sink_context context,
     assert(count <= OUTPUTS_MAX);
     for (size_t i = 0; i < count; i++) {
         const struct sink_plan *plan = &plans[i];
-        const struct output *same = can_keep ? find_same(outputs, plan, is_taken) : NULL;
+        uint64_t key = context.spool ? spool_key(plans, count, i) : 0;
+        /* With its former key, a sink would write files that the next run does not ask for. */
+        const struct output *same = can_keep ? find_same(outputs, plan, key, is_taken) : NULL;
 
-        if (context.spool)
-            context.spool_key = spool_key(plans, count, i);
+        next[i].spool_key = context.spool_key = key;
         next[i].plan = plan;
         next[i].serial = same ? same->serial : ++outputs->last_serial;
         next[i].sink = same ? same->sink : plan->sink_class->open(plan->options, &context, err);

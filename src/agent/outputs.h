@@ -7,7 +7,8 @@ enum { OUTPUTS_MAX = 32 };
 struct output {
     const struct sink_plan *plan;
     void *sink;
-    uint64_t serial; /* from 1; tells it from another of the same name */
+    uint64_t serial;    /* from 1; tells it from another of the same name */
+    uint64_t spool_key; /* 0 without a spool */
 };
 
 struct outputs {
@@ -24,8 +25,8 @@ struct output_health {
 };
 
 /* Makes these the open sinks; they must live until the next change. A sink whose plan is the same
- * as before stays open, with its queue, unless the spool moves. The spool's options may be NULL. On
- * failure nothing changes. */
+ * as before stays open, with its queue, unless its files in the spool move. The spool's options may
+ * be NULL. On failure nothing changes. */
 bool outputs_change(struct outputs *outputs, const struct sink_plan *plans, size_t count,
                     const struct spool_options *spool_options, struct error *err);
 /* Run the loop afterwards, so that they can flush. */

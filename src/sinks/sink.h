@@ -53,6 +53,8 @@ struct sink_plan {
     const void *options;
     const char *name; /* for messages and `Tacho Output`, without options: statsd://host:8125 */
     const struct setting *entry; /* two plans with equal entries are the same */
+    /* Empty unless what is sent itself says whose it is, and the name does not. A secret. */
+    struct text account;
 };
 
 /* Checks one item of `send`: a URL, or a map with `url` and options. Resolves no name. Any thread.

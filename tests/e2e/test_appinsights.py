@@ -84,6 +84,19 @@ def test_health_counts_each_value_once(tacho, appinsights):
     assert service.named("Errors")[-1]["properties"]["instance"] == "appinsights"
 
 
+def test_a_backlog_goes_to_no_other_resource(tacho, appinsights, http_server):
+    def run(env):
+        return tacho.run("run", "-n", "1", "-i", "100ms", "-c", r"\System\Processes", "--to",
+                         "appinsights", "--spool", "spool", env=env)
+
+    away, other, service = appinsights(usual=(503,)), http_server(), appinsights()
+    assert "1 value waits in the spool" in run(away.env).stderr
+    run(away.env | {VARIABLE: f"InstrumentationKey=another;IngestionEndpoint={other.url}"})
+    assert other.requests and all(KEY.encode() not in request.body for request in other.requests)
+    run(service.env)
+    assert len(service.items) == 2
+
+
 def test_a_dry_run_prints_the_items_without_the_key_and_loads_no_library(tacho, appinsights):
     service = appinsights()
     agent = tacho.start(*RUN, *THREE, "--to", "appinsights?window=100ms", "--dry-run",

@@ -219,6 +219,24 @@ def test_two_outputs_with_one_address_do_not_mix(agent, port, tcp_collector):
     assert all((b"red." in stream) != (b"blue." in stream) for stream in receiver.streams)
 
 
+def test_a_namesake_that_a_reload_adds_costs_no_later_backlog(agent, port, tcp_collector, tmp_path):
+    config = tmp_path / "tacho.yaml"
+    red, blue = (f"'graphite://{LOOPBACK}:{port}?prefix={prefix}'" for prefix in ["red", "blue"])
+    config.write_text(f"send: [{red}]\n")
+    first = agent("first", config)
+    first.wait_for_rounds(1)
+    config.write_text(f"send: [{red}, {blue}]\n")
+    first.process.signal(signal.SIGHUP)
+    first.process.wait_for_line("settings reloaded", "stderr")
+    first.wait_for_rounds(3)
+    last = first.stop()[-1]
+
+    receiver = tcp_collector(port=port)
+    agent("second", config)
+    receiver.wait_for_line("^red.second")
+    assert receiver.matching(rf"^red\.first\.tacho\.rounds {last} ")
+
+
 def test_a_second_agent_is_kept_out_and_works_from_memory(agent, port, tcp_collector):
     first = agent("first", *graphite(port))
     first.process.wait_until(lambda: spool_files(first.folder))

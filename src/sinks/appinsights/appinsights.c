@@ -226,6 +226,11 @@ static bool check(void *own_options, struct settings *settings,
     return options->key.size > 0 && *url;
 }
 
+static struct text account_of(const void *own_options)
+{
+    return ((const struct options *)own_options)->key;
+}
+
 static const struct option_def option_defs[] = {
     {"connection_string", OPTION_NAME, offsetof(struct options, secret)},
     {"connection_string_file", OPTION_NAME, offsetof(struct options, secret)},
@@ -240,6 +245,7 @@ const struct http_protocol appinsights_protocol = {
     .options = option_defs,
     .options_size = sizeof(struct options),
     .check = check,
+    .account = account_of,
     .open = open_encoder,
     .encode = encode,
     .close = close_encoder,

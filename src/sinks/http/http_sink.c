@@ -168,6 +168,8 @@ bool http_sink_read(const void *http_protocol, struct settings *settings,
                            protocol->rules.headers, &own->options) ||
         (protocol->check && !protocol->check(own->own_options, settings, destination, &chosen)))
         return false;
+    if (protocol->account)
+        plan->account = protocol->account(own->own_options);
     if (chosen && !(url_parse(text_from(chosen), &url, &err) && url.is_http))
         return settings_mistake(settings, destination->origin,
                                 "%s: expected an endpoint such as https://HOST[:PORT][/PATH]",

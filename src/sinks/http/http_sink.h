@@ -23,6 +23,8 @@ struct http_protocol {
      * protocol whose scheme stands alone sets *url to where it posts. */
     bool (*check)(void *options, struct settings *settings, const struct destination *destination,
                   const char **url);
+    /* May be NULL. The plan's account, from the checked options. */
+    struct text (*account)(const void *options);
 
     /* Copies what it keeps of the options. The name outlives it. NULL when out of memory. */
     void *(*open)(const void *options, struct http_sink *sink, struct log *log, const char *name);

@@ -25,6 +25,17 @@ TEST(namesakes_keep_their_keys_in_any_order_and_with_other_credentials)
     assert_int_not_equal(key_of("x://h?prefix=blue", "x://h?prefix=red", 0), red);
 }
 
+TEST(so_do_those_whose_options_follow_a_hash_sign)
+{
+    const char *blue = "http://h/#headers=X-Org=blue";
+    uint64_t red = key_of("http://h/#headers=X-Org=red,Authorization=old", blue, 0);
+
+    assert_int_equal(key_of(blue, "http://h/#headers=Authorization=new,X-Org=red", 1), red);
+    assert_int_not_equal(key_of(blue, "http://h/#headers=X-Org=red", 0), red);
+    assert_int_equal(key_of("http://h/?db=a#token=old", blue, 0),
+                     key_of("http://h/?db=a#token=new", blue, 0));
+}
+
 TEST(even_twins_have_a_key_each)
 {
     assert_int_not_equal(key_of("x://h", "x://h", 0), key_of("x://h", "x://h", 1));
@@ -35,6 +46,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_output_with_a_name_of_its_own_keeps_its_key_whatever_its_options),
         cmocka_unit_test(namesakes_keep_their_keys_in_any_order_and_with_other_credentials),
+        cmocka_unit_test(so_do_those_whose_options_follow_a_hash_sign),
         cmocka_unit_test(even_twins_have_a_key_each),
     };
 
