@@ -84,6 +84,14 @@ def test_health_counts_each_value_once(tacho, appinsights):
     assert service.named("Errors")[-1]["properties"]["instance"] == "appinsights"
 
 
+def test_the_count_at_the_exit_includes_single_refused_items(tacho, appinsights):
+    service = appinsights()
+    service.script = [service.failing({1: 400})]
+    agent = tacho.run(*RUN, *THREE, "-n", "1", "--to", "appinsights", env=service.env)
+    assert len(service.items) == 2
+    assert "1 value was not delivered" in agent.stderr
+
+
 def test_a_backlog_goes_to_no_other_resource(tacho, appinsights, http_server):
     def run(env):
         return tacho.run("run", "-n", "1", "-i", "100ms", "-c", r"\System\Processes", "--to",

@@ -51,7 +51,6 @@ struct courier {
     struct fault outage;
     struct fault refusal;
     struct fault overflow;
-    uint64_t values_refused; /* of batches that the queue counts as sent */
     uint64_t bytes_sent;
     uint64_t errors;
 };
@@ -166,12 +165,10 @@ static bool settle(struct courier *self, struct verdict verdict)
     self->bytes_sent += decided > refused ? self->receipt.bytes_posted : 0;
     if (again > 0)
         return false;
-    if (parcel->values_delivered > 0) {
-        queue_acknowledge(self->queue);
-        self->values_refused += parcel->values_refused;
-    } else {
+    if (parcel->values_delivered > 0)
+        queue_acknowledge_but(self->queue, parcel->values_refused);
+    else
         queue_discard(self->queue);
-    }
     self->singles -= self->singles > 0;
     clear_parcel(parcel);
     return true;
@@ -320,8 +317,8 @@ struct sink_health courier_health(const struct courier *courier)
     const struct parcel *parcel = &courier->parcel;
     struct sink_health health = queue_health(courier->queue);
 
-    health.values_sent = health.values_sent - courier->values_refused + parcel->values_delivered;
-    health.values_dropped += courier->values_refused + parcel->values_refused;
+    health.values_sent += parcel->values_delivered;
+    health.values_dropped += parcel->values_refused;
     health.values_queued -= parcel->values_delivered + parcel->values_refused;
     health.bytes_sent = courier->bytes_sent;
     health.errors = courier->errors;

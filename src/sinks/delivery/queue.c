@@ -156,6 +156,13 @@ void queue_acknowledge(struct queue *queue)
     queue_acknowledge_first(queue, queue->lanes.taken.count);
 }
 
+void queue_acknowledge_but(struct queue *queue, uint64_t values_refused)
+{
+    queue_acknowledge(queue);
+    queue->values_sent -= values_refused;
+    queue->values_refused += values_refused;
+}
+
 void queue_discard(struct queue *queue)
 {
     struct lanes *lanes = &queue->lanes;

@@ -44,6 +44,8 @@ bool queue_has_room(const struct queue *queue, size_t size);
 const struct batch *queue_take(struct queue *queue, size_t max_count, size_t max_bytes);
 /* The receiver has them. They count as sent, unless they did before. */
 void queue_acknowledge(struct queue *queue);
+/* As queue_acknowledge, but this many of their values were refused, and count as dropped. */
+void queue_acknowledge_but(struct queue *queue, uint64_t values_refused);
 /* The receiver will never take them. They count as dropped. */
 void queue_discard(struct queue *queue);
 /* The try failed, and they are the oldest again. Does nothing if none is taken. */
