@@ -85,21 +85,22 @@ def test_a_flag_takes_secrets_from_the_environment_and_the_url(tacho, http_serve
     assert headers["Authorization"] == basic(f"me:p@{SECRET}")
 
 
-def test_a_url_keeps_its_query_and_shows_it_nowhere(tacho, http_server, tmp_path):
+def test_a_url_keeps_its_path_and_query_and_shows_them_nowhere(tacho, http_server, tmp_path):
     server = http_server(usual=lambda _, request: (503, request.target.encode()))
-    url = f"remote-write+http://hunter1:hunter2@{LOOPBACK}:{server.port}/w?k=${{S}}#proxy=none"
-    env = {"S": "hunter3"}
+    url = (f"remote-write+http://hunter1:hunter2@{LOOPBACK}:{server.port}"
+           "/w/${P}?k=${S}#proxy=none")
+    env = {"S": "hunter3", "P": "hunter4-of-some-length"}
     agent = tacho.start(*RUN, "--to", url, "--to", f"statsd://{LOOPBACK}:{server.port}", "--echo",
                         "--spool", "spool", "--log-level", "debug", env=env)
-    assert server.wait_for_requests(2)[0].target == "/w?k=hunter3"
+    assert server.wait_for_requests(2)[0].target == "/w/hunter4-of-some-length?k=hunter3"
     agent.wait_for_line("tacho_output.remote-write")
     assert agent.stop() == 0
-    assert "HTTP 503: /w?k=***" in agent.stderr
+    assert "HTTP 503: /w/***?k=***" in agent.stderr
 
     (tmp_path / "a.yaml").write_text("interval: 100ms")
     checked = tacho.run("check", "a.yaml", "--to", url, env=env)
     spooled = list((tmp_path / "spool").glob("*.spool"))
-    assert spooled and f"{server.port}/w" in checked.stdout
+    assert spooled and f":{server.port}" in checked.stdout
     assert "hunter" not in agent.stdout + agent.stderr + checked.stdout + str(spooled)
 
 

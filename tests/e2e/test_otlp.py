@@ -87,7 +87,7 @@ def test_rejected_points_are_dropped_logged_once_and_not_sent_again(tacho, http_
 def test_the_default_port_is_4318(tacho):
     run = tacho.run("run", "--dry-run", "-n", 1, "-i", "100ms", "-c", r"\Tacho Output\Errors",
                     "--to", "otlp+https://127.0.0.1")
-    assert 'name="otlp+https://127.0.0.1:4318/v1/metrics"' in run.stdout
+    assert 'name="otlp+https://127.0.0.1:4318"' in run.stdout
 
 
 def test_otel_tui_accepts_and_shows_a_metric(tacho, proc, otel_tui):

@@ -116,6 +116,18 @@ static bool add_header(struct buffer *headers, struct endpoint_header header, co
     return is_read;
 }
 
+/* A receiver's 404 quotes the path. Only a long part of it can be a token. */
+static void hide_path(struct text target, struct buffer *secrets)
+{
+    enum { SHORTEST_TOKEN = 16 };
+    struct text path = text_head(target, text_find(target, '?'));
+
+    for (struct text part; text_next_part(&path, '/', &part);) {
+        if (part.size >= SHORTEST_TOKEN)
+            secrets_add(secrets, part);
+    }
+}
+
 static void hide_query(struct text target, struct buffer *secrets)
 {
     struct text rest = text_skip(target, text_find(target, '?') + 1);
@@ -163,6 +175,7 @@ bool endpoint_add_headers(const struct endpoint *endpoint, struct buffer *header
 {
     const struct endpoint_header bearer = {"Authorization", endpoint->token};
 
+    hide_path(text_from(endpoint->target), secrets);
     hide_query(text_from(endpoint->target), secrets);
     hide_proxies(&endpoint->client.proxy, secrets);
     if (endpoint->user) {

@@ -113,7 +113,7 @@ static void *open_sink(const void *options, const struct sink_context *context, 
 
 static const struct sink_class http_sink_class = {open_sink, send_round, health_of, close_sink};
 
-/* The scheme, and where it has one the address and the path: never the user or the query. */
+/* The scheme, and the address where it has one. Some services take their token in the path. */
 static void name_plan(struct http_plan *plan, const struct url *url)
 {
     struct buffer name = {.limit = HTTP_MAX_URL};
@@ -122,7 +122,6 @@ static void name_plan(struct http_plan *plan, const struct url *url)
         url_add_address(&name, url);
     else
         buffer_add(&name, url->scheme);
-    buffer_add(&name, text_head(url->path, sizeof plan->name));
     snprintf(plan->name, sizeof plan->name, "%s", buffer_string(&name));
     buffer_release(&name);
 }
@@ -168,8 +167,7 @@ bool http_sink_read(const void *http_protocol, struct settings *settings,
                            protocol->rules.headers, &own->options) ||
         (protocol->check && !protocol->check(own->own_options, settings, destination, &chosen)))
         return false;
-    if (protocol->account)
-        plan->account = protocol->account(own->own_options);
+    plan->account = protocol->account ? protocol->account(own->own_options) : url.path;
     if (chosen && !(url_parse(text_from(chosen), &url, &err) && url.is_http))
         return settings_mistake(settings, destination->origin,
                                 "%s: expected an endpoint such as https://HOST[:PORT][/PATH]",
