@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-enum { OK = 200, PARTIAL = 206, BAD_REQUEST = 400 };
+enum { OK = 200, PARTIAL = 206, BAD_REQUEST = 400, TOO_MANY = 429, QUOTA_SPENT = 439 };
 
 static bool is_passing(json_int_t status)
 {
@@ -77,7 +77,8 @@ struct verdict appinsights_judge(const struct hearing *hearing)
     const struct buffer *body = &hearing->reply->body;
 
     if (is_passing(status))
-        return (struct verdict){VERDICT_RETRY};
+        return (struct verdict){VERDICT_RETRY,
+                                .is_throttled = status == TOO_MANY || status == QUOTA_SPENT};
     if (status / 100 == 2 && status != PARTIAL && body->size == 0)
         return (struct verdict){VERDICT_DELIVERED};
     /* When no item is taken the status is the first one's, and others may be worth another try. */

@@ -46,6 +46,7 @@ struct courier {
     struct receipt receipt;
     size_t singles;    /* how many batches are yet to be posted on their own */
     unsigned failures; /* in a row */
+    unsigned throttlings;
 
     /* Apart, so that no cause hides another. */
     struct fault outage;
@@ -132,9 +133,11 @@ static void on_pause_over(uv_timer_t *timer)
 static void pause_after_failure(struct courier *self)
 {
     uint64_t asked_ms = self->receipt.pause_ms;
-    uint64_t own_ms =
-        pause_after_failures(++self->failures, hash_pair(clock_monotonic_ns(), self->errors));
+    uint64_t chance = hash_pair(clock_monotonic_ns(), self->errors);
+    uint64_t own_ms = pause_after_failures(++self->failures, chance);
 
+    if (asked_ms == 0 && self->receipt.verdict.is_throttled)
+        asked_ms = pause_after_throttling(++self->throttlings, chance);
     fault_raise(&self->outage, self->log, self->name, self->receipt.cause.message);
     queue_set_flowing(self->queue, false);
     if (self->is_closing) {
@@ -225,7 +228,7 @@ static void on_posted(void *context)
         pause_after_failure(self);
         return;
     }
-    self->failures = 0;
+    self->failures = self->throttlings = 0;
     if (verdict->kind == VERDICT_DELIVERED)
         fault_clear(&self->outage, self->log, self->name);
     if (queue_health(self->queue).values_queued == 0)

@@ -3,15 +3,23 @@
 #include "base/calendar.h"
 #include "base/compiler.h"
 
+static uint64_t back_off(uint64_t pause_ms, uint64_t longest_ms, unsigned tries, uint64_t chance)
+{
+    for (; tries > 1 && pause_ms < longest_ms; tries--)
+        pause_ms *= 2;
+    if (pause_ms > longest_ms)
+        pause_ms = longest_ms;
+    return pause_ms - chance % (pause_ms / 2);
+}
+
 uint64_t pause_after_failures(unsigned failures, uint64_t chance)
 {
-    uint64_t pause_ms = PAUSE_FIRST_MS;
+    return back_off(PAUSE_FIRST_MS, PAUSE_LONGEST_MS, failures, chance);
+}
 
-    for (; failures > 1 && pause_ms < PAUSE_LONGEST_MS; failures--)
-        pause_ms *= 2;
-    if (pause_ms > PAUSE_LONGEST_MS)
-        pause_ms = PAUSE_LONGEST_MS;
-    return pause_ms - chance % (pause_ms / 2);
+uint64_t pause_after_throttling(unsigned times, uint64_t chance)
+{
+    return back_off(PAUSE_FIRST_THROTTLED_MS, PAUSE_LONGEST_THROTTLED_MS, times, chance);
 }
 
 static bool take_number(struct text *rest, char end, int *number)

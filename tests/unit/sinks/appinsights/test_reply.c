@@ -29,7 +29,7 @@ TEST(sorts_the_items_by_what_the_reply_says)
         {206, "", {VERDICT_REFUSED}},
         {402, "", {VERDICT_REFUSED}},
         {501, "", {VERDICT_REFUSED}},
-        {439, "", {VERDICT_RETRY}},
+        {439, "", {VERDICT_RETRY, .is_throttled = true}},
         {502, "<html>", {VERDICT_RETRY}},
     };
 
@@ -44,6 +44,7 @@ TEST(sorts_the_items_by_what_the_reply_says)
         assert_int_equal(verdict.kind, cases[i].verdict.kind);
         assert_int_equal(verdict.values_refused, cases[i].verdict.values_refused);
         assert_int_equal(verdict.values_again, cases[i].verdict.values_again);
+        assert_int_equal(verdict.is_throttled, cases[i].verdict.is_throttled);
         assert_text(buffer_text(&again), cases[i].again ? cases[i].again : "");
         buffer_release(&reply.body);
         buffer_release(&again);

@@ -11,6 +11,8 @@ TEST(doubles_up_to_a_limit_and_loses_up_to_half_by_chance)
     assert_int_equal(pause_after_failures(3, 499), 501);
     assert_int_equal(pause_after_failures(UINT_MAX, 0), PAUSE_LONGEST_MS);
     assert_in_range(pause_after_failures(9, UINT64_MAX), 2500, 5000);
+    assert_int_equal(pause_after_throttling(1, 9999), 10001);
+    assert_int_equal(pause_after_throttling(UINT_MAX, 0), 3600000);
 }
 
 TEST(reads_retry_after_as_seconds_or_a_date)
