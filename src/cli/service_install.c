@@ -85,14 +85,8 @@ static enum outcome check_kept_config(const struct installation *self)
 {
     const struct plan_request request = service_plan_request(self->places);
     struct plan *plan;
-
-    if (!file_exists(request.config_path))
-        return arguments_refuse(
-            self->arguments, self->log,
-            "there is no %s yet: give a config, --to URL, or PerfTap's HostName",
-            request.config_path);
-
     enum outcome outcome = load(self, &request, &plan);
+
     plan_free(plan);
     if (outcome != OUTCOME_FINE)
         log_say(self->log, LOG_LEVEL_ERROR, "nothing is changed; mend %s, or delete it",
@@ -144,7 +138,7 @@ static bool apply(const struct installation *self, struct error *err)
     const struct service_places *places = self->places;
     enum service_state state;
 
-    return service_query(&state, err) && service_prepare(places, err) && write_config(self, err) &&
+    return service_query(&state, err) && write_config(self, err) &&
            (state == SERVICE_IS_ABSENT || service_stop(err)) &&
            place_program(places->program, err) && service_register(places, self->log, err) &&
            service_start_and_watch(places, err);
@@ -158,6 +152,14 @@ static enum outcome install(struct installation *self)
     if (outcome != OUTCOME_FINE)
         return outcome;
     if (!service_check_rights(&err))
+        return service_fail(self->log, &err);
+    if (self->config.size == 0 && !file_exists(self->places->config))
+        return arguments_refuse(
+            self->arguments, self->log,
+            "there is no %s yet: give a config, --to URL, or PerfTap's HostName",
+            self->places->config);
+    /* Before the config is read: anyone may have put it there, and it names files to open. */
+    if (!service_prepare(self->places, &err))
         return service_fail(self->log, &err);
 
     self->keeps_config = self->config.size == 0 || !may_replace(self->places->config);

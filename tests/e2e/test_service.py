@@ -223,6 +223,21 @@ def test_a_mistake_changes_nothing(machine, args, status, message):
     assert sorted(os.listdir(machine.root / "etc")) == ["group", "passwd", "systemd"]
 
 
+@pytest.mark.parametrize("owner, mode, message", [
+    (1234, 0o755, "/etc/tacho is not a folder of root's"),
+    (0, 0o777, "others than root can write in /etc/tacho"),
+    (0, 0o775, "others than root can write in /etc/tacho"),
+])
+def test_a_config_that_another_user_could_have_put_there_is_not_read(machine, owner, mode, message):
+    machine.config.parent.mkdir()
+    machine.config.parent.chmod(mode)
+    os.chown(machine.config.parent, owner, 1234)
+    machine.config.write_text(f"send: {NOWHERE}\nintervall: 5s\n")
+    refusal = machine.service("install", status=1).stderr
+    assert message in refusal and "intervall" not in refusal
+    assert machine.changes() == []
+
+
 def test_a_service_that_fails_at_once_is_reported(machine):
     (machine.root / "run/fails").touch()
     assert "journalctl -u tacho" in machine.service("install", "--to", NOWHERE, status=1).stderr
@@ -237,8 +252,6 @@ def test_what_stands_in_the_way_is_named(machine):
     assert "only root" in refusal("setpriv", "--reuid=1234")
     (machine.root / "run/refuses").touch()
     assert "systemctl daemon-reload failed: Failed to daemon-reload: Access denied" in refusal()
-    os.chown(machine.config.parent, 1234, 1234)
-    assert "/etc/tacho is not a folder of root's" in refusal()
     (machine.root / "usr/local/lib").chmod(0o777)
     assert "others than root can change" in refusal()
     shutil.rmtree(machine.root / "run/systemd")

@@ -133,6 +133,10 @@ static bool claim_folder(const char *path, gid_t group, mode_t mode, struct erro
     if (!S_ISDIR(status.st_mode) || status.st_uid != 0)
         return error_set(err, "%s is not a folder of root's; look at what it holds, and remove it",
                          path);
+    if (status.st_mode & (S_IWGRP | S_IWOTH))
+        return error_set(
+            err, "others than root can write in %s; look at what it holds, then 'chmod go-w' it",
+            path);
     return (chown(path, 0, group) == 0 && chmod(path, mode) == 0) ||
            error_errno(err, errno, "cannot set who may use %s", path);
 }
