@@ -14,8 +14,8 @@ The options of PerfTap's installer: HostName (asked for if missing), Port (8125)
 SampleInterval (00:00:05), Format (StatSite), DefinitionPaths (system) and CounterNames (none).
 
 .PARAMETER Upgrade
-Keeps the settings that each machine has, unless Config gives others. An edited config is never
-replaced, with or without this.
+Keeps the settings that each machine has. A Config replaces them all, with the defaults for what it
+leaves out. An edited config is never replaced, with or without this.
 
 .PARAMETER Uninstall
 Stops and removes the service and the program, and keeps the config and the logs.
@@ -105,6 +105,10 @@ $work = {
     $product = Get-ItemProperty $products -ErrorAction SilentlyContinue |
         Where-Object { $_.PSObject.Properties['DisplayName'] -and $_.DisplayName -eq 'tacho' } |
         Select-Object -First 1
+    # A 32-bit process, as deployment tools often start, is shown another list of products.
+    if ($env:PROCESSOR_ARCHITEW6432 -and ($IsUpgrade -or -not $Package)) {
+        throw "a 32-bit PowerShell cannot find tacho; use the one in $env:SystemRoot\Sysnative."
+    }
     if (-not $product -and -not $Package) {
         return @{ Succeeded = $true; ExitCode = $null; Message = 'was not installed' }
     }
@@ -125,13 +129,15 @@ $work = {
                 -ArgumentList "$task /qn /norestart /l* `"$log`"").ExitCode
         $said = if (Test-Path -LiteralPath $log) {
             Get-Content -LiteralPath $log | ForEach-Object {
-                if ($_ -cmatch '(?:^|-- )(?:tacho: (.*)|(A newer version of tacho.*))') {
+                # The last is the form of Windows Installer's own errors: 'Error 1925. You do not'.
+                if ($_ -cmatch '(?:^|-- )(?:tacho: (.*)|((?:A newer version of tacho|\w+ \d{4}\. ).*))') {
                     "$($Matches[1])$($Matches[2])".Trim()
                 }
             } | Select-Object -Unique
         }
     } finally {
-        Remove-Item -LiteralPath $folder -Recurse -Force
+        # A virus scanner may still hold a file, and that does not undo the installation.
+        try { [IO.Directory]::Delete($folder, $true) } catch { Write-Warning "$folder is left: $_" }
     }
 
     $meanings = @{

@@ -1,8 +1,8 @@
 # Stand-ins for what Install.ps1 needs of Windows: WinRM, msiexec, the registry and a prompt. A
 # function hides the cmdlet of its name. Each call is noted as a line of JSON in calls.jsonl.
 #
-# A machine's name says how it behaves: `down` cannot be reached, `bad` fails the installation, and
-# `old` has tacho already.
+# A machine's name says how it behaves: `down` cannot be reached, `bad` fails the installation,
+# `denied` has Windows Installer refuse it, and `old` has tacho already.
 
 $standIns = {
     function Write-Call($Call) {
@@ -29,11 +29,14 @@ $standIns = {
             [Convert]::ToHexString([IO.File]::ReadAllBytes($Matches[1]))
         }
         Write-Call @{ program = $FilePath; arguments = $ArgumentList; package = "$package" }
-        $isBad = $global:machine -eq 'bad'
-        if ($isBad -and $ArgumentList -match '/l\* "(.*)"$') {
-            Set-Content $Matches[1] -Encoding unicode 'Action start', 'tacho: Port: wrong', 'Action ended'
+        $cause = @{
+            bad    = 'tacho: Port: wrong'
+            denied = 'MSI (s) (0C:EC) [18:15:28:343]: Product: tacho -- Error 1925. No privileges.'
+        }[$global:machine]
+        if ($cause -and $ArgumentList -match '/l\* "(.*)"$') {
+            Set-Content $Matches[1] -Encoding unicode 'Action start', $cause, 'Action ended'
         }
-        [pscustomobject] @{ ExitCode = if ($isBad) { 1603 } else { 0 } }
+        [pscustomobject] @{ ExitCode = if ($cause) { 1603 } else { 0 } }
     }
 }
 . $standIns

@@ -114,6 +114,17 @@ def test_each_machine_is_tried_and_has_its_outcome(tmp_path):
     assert [call["user"] for call in run.calls if "user" in call] == ["ops", "ops"]
 
 
+def test_an_error_of_windows_installer_itself_is_passed_on(tmp_path):
+    run = Run(tmp_path, "& $install $msi @{HostName = 'localhost'} -ComputerName denied")
+    assert run.outcomes() == [("denied", False, 1603, "msiexec failed; Error 1925. No privileges.")]
+
+
+@pytest.mark.parametrize("arguments", ["-Uninstall", "$msi -Upgrade"])
+def test_a_32_bit_powershell_does_not_take_tacho_for_absent(tmp_path, arguments):
+    run = Run(tmp_path, f"$env:PROCESSOR_ARCHITEW6432 = 'AMD64'; & $install {arguments}")
+    assert "32-bit PowerShell" in run.error
+
+
 def test_the_documented_line_installs_from_a_server(tmp_path):
     (tmp_path / "Install.ps1").write_bytes(SCRIPT.read_bytes())
     (tmp_path / "tacho.msi").write_bytes(PACKAGE)
