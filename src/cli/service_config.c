@@ -82,6 +82,12 @@ static void write_out_selection(struct settings *settings, const struct selectio
     }
 }
 
+static bool is_within(const char *path, struct text folder)
+{
+    return text_alike(text_head(text_from(path), folder.size), folder) &&
+           (path[folder.size] == '\0' || file_is_separator(path[folder.size]));
+}
+
 /* Beside the config, where a relative name would lead, the service may not write. */
 static void move_into(struct settings *settings, const char *group, const char *key,
                       const char *folder, struct log *log)
@@ -95,7 +101,7 @@ static void move_into(struct settings *settings, const char *group, const char *
     if (!file_is_absolute(place->text)) {
         buffer_add_format(&path, "%s/%s", folder, place->text);
         put_text(settings, map, key, buffer_string(&path));
-    } else if (!text_alike(text_head(text_from(place->text), strlen(folder)), text_from(folder))) {
+    } else if (!is_within(place->text, text_from(folder))) {
         log_say(log, LOG_LEVEL_WARNING, "%s is outside %s, so you must let the service write it",
                 place->text, folder);
     }
@@ -103,14 +109,15 @@ static void move_into(struct settings *settings, const char *group, const char *
 }
 
 /* Certificates and secrets stay where they are, since others renew them. */
-static bool pin_files(struct settings *settings, struct setting *group)
+static bool pin_files(struct settings *settings, struct setting *group, struct text config_folder,
+                      struct log *log)
 {
     struct buffer path = {.limit = LOCATE_MAX_PATH};
     bool is_pinned = true;
 
     for (struct setting *part = group->first; part && is_pinned; part = part->next) {
         if (part->kind != SETTING_TEXT || !text_matches(text_from(part->key), TEXT_OF("*_file"))) {
-            is_pinned = pin_files(settings, part);
+            is_pinned = pin_files(settings, part, config_folder, log);
             continue;
         }
         const char *file = settings_path(settings, part);
@@ -122,6 +129,10 @@ static bool pin_files(struct settings *settings, struct setting *group)
         }
         buffer_add(&path, text_from(file));
         is_pinned &= !path.failed && (part->text = settings_keep(settings, buffer_text(&path)));
+        if (is_pinned && !is_within(part->text, config_folder))
+            log_say(log, LOG_LEVEL_WARNING,
+                    "%s is outside %.*s, so you must let the service read it", part->text,
+                    TEXT_ARGS(config_folder));
     }
     buffer_release(&path);
     return is_pinned;
@@ -135,7 +146,7 @@ bool service_config_add(struct buffer *out, struct plan *plan, const struct serv
     write_out_selection(plan->settings, plan->selection);
     move_into(plan->settings, "log", "file", places->log_folder, log);
     move_into(plan->settings, "spool", "dir", places->state_folder, log);
-    if (!pin_files(plan->settings, settings_root(plan->settings)))
+    if (!pin_files(plan->settings, settings_root(plan->settings), file_folder(places->config), log))
         return error_set(err, "cannot make out the full paths of the files that the config names");
     if (settings_mistake_count(plan->settings) > 0)
         return error_no_memory(err);

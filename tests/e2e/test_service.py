@@ -167,9 +167,18 @@ def test_install_takes_every_setting_that_run_takes(tacho):
 
 def test_what_the_service_writes_goes_in_its_folders_or_is_warned_of(machine):
     result = machine.service("install", "--to", "graphite://127.0.0.1:9", "--spool", "queue",
-                             "--log-file", "/run/tacho.log")
+                             "--log-file", "/var/log/tacho.log")
     assert "dir: '/var/lib/tacho/queue'" in machine.config.read_text()
-    assert "/run/tacho.log is outside /var/log/tacho" in result.stderr
+    assert "/var/log/tacho.log is outside /var/log/tacho," in result.stderr
+
+
+@pytest.mark.parametrize("folder, is_warned_of", [("etc/tacho", False), ("etc/tachometer", True)])
+def test_a_secret_that_is_not_beside_the_config_is_warned_of(machine, folder, is_warned_of):
+    (machine.root / folder).mkdir(0o750)
+    (machine.root / folder / "token").write_text("secret")
+    result = machine.service("install", "--to",
+                             f"otlp+https://127.0.0.1:9/#token_file=/{folder}/token")
+    assert ("you must let the service read it" in result.stderr) == is_warned_of
 
 
 def test_an_edited_config_is_kept_and_an_unedited_one_replaced(machine):
