@@ -137,11 +137,18 @@ static bool apply(const struct installation *self, struct error *err)
 {
     const struct service_places *places = self->places;
     enum service_state state;
+    struct error ignored;
 
-    return service_query(&state, err) && write_config(self, err) &&
-           (state == SERVICE_IS_ABSENT || service_stop(err)) &&
-           place_program(places->program, err) && service_register(places, self->log, err) &&
-           service_start_and_watch(places, err);
+    if (!service_query(&state, err) || !write_config(self, err) ||
+        (state != SERVICE_IS_ABSENT && !service_stop(err)))
+        return false;
+    if (place_program(places->program, err) && service_register(places, self->log, err))
+        return service_start_and_watch(places, err);
+    /* A failed upgrade must not end the monitoring. On Windows, a program in use is enough to fail.
+     */
+    if (state == SERVICE_IS_RUNNING)
+        service_start(&ignored);
+    return false;
 }
 
 static enum outcome install(struct installation *self)

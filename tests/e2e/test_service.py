@@ -247,6 +247,14 @@ def test_a_config_that_another_user_could_have_put_there_is_not_read(machine, ow
     assert machine.changes() == []
 
 
+def test_an_upgrade_that_cannot_replace_the_program_leaves_the_service_running(machine):
+    machine.service("install", "--to", NOWHERE)
+    (machine.root / COPY[1:]).write_text("an older version")
+    (machine.root / f"{COPY[1:]}.tmp").mkdir()
+    assert COPY in machine.service("install", status=1).stderr
+    assert machine.service("status").stdout == "running\n"
+
+
 def test_a_service_that_fails_at_once_is_reported(machine):
     (machine.root / "run/fails").touch()
     assert "journalctl -u tacho" in machine.service("install", "--to", NOWHERE, status=1).stderr
