@@ -5,6 +5,7 @@
 #include "config/locate.h"
 #include "config/yaml_writer.h"
 #include "os/file.h"
+#include "sinks/url.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -108,6 +109,31 @@ static void move_into(struct settings *settings, const char *group, const char *
     buffer_release(&path);
 }
 
+/* The options after the # of an HTTP output's URL become keys beside it, where pin_files looks. */
+static void write_out_options(struct settings *settings, struct setting *output)
+{
+    struct setting *given = output->kind == SETTING_MAP ? setting_find(output, "url") : output;
+    struct error ignored;
+    struct url url;
+
+    for (struct setting *item = output->first; item && output->kind == SETTING_LIST;
+         item = item->next)
+        write_out_options(settings, item);
+    if (!given || !url_parse(text_trim(text_from(given->text)), &url, &ignored) || !url.is_http ||
+        url.options.size == 0)
+        return;
+
+    const struct origin origin = given->origin;
+    struct text whole = text_from(given->text);
+
+    output->kind = SETTING_MAP;
+    output->text = "";
+    setting_remove(output, "url");
+    settings_add_text(settings, output, TEXT_OF("url"), text_head(whole, text_find(whole, '#')),
+                      origin);
+    url_read_options(&url, settings, output, origin);
+}
+
 /* Certificates and secrets stay where they are, since others renew them. */
 static bool pin_files(struct settings *settings, struct setting *group, struct text config_folder,
                       struct log *log)
@@ -142,7 +168,10 @@ bool service_config_add(struct buffer *out, struct plan *plan, const struct serv
                         struct log *log, struct error *err)
 {
     struct buffer body = {.limit = out->limit - sizeof(struct stamp)};
+    struct setting *send = setting_find(settings_root(plan->settings), "send");
 
+    if (send)
+        write_out_options(plan->settings, send);
     write_out_selection(plan->settings, plan->selection);
     move_into(plan->settings, "log", "file", places->log_folder, log);
     move_into(plan->settings, "spool", "dir", places->state_folder, log);

@@ -48,18 +48,28 @@ TEST(it_needs_no_other_file_and_keeps_each_interval)
 
 TEST(a_secrets_file_gets_its_full_path)
 {
+    static const char *const spellings[] = {
+        "send: {url: 'remote-write+https://127.0.0.1/?a=b', token_file: token}",
+        "send: {url: 'remote-write+https://127.0.0.1/?a=b#token_file=token', timeout: 5s}",
+        "send: 'remote-write+https://127.0.0.1/?a=b#timeout=5s&token_file=t%6Fken'",
+        "send: ['statsd://127.0.0.1', 'remote-write+https://127.0.0.1/?a=b#token_file=token']",
+    };
     struct buffer expected = {.limit = 4096};
 
     config_rig_write("token", TEXT_OF("secret"));
-    struct buffer config =
-        config_from(TEXT_OF("send: {url: 'remote-write+https://127.0.0.1/', token_file: token}"));
-
     buffer_add_string(&expected, "token_file: '");
     assert_true(file_add_working_folder(&expected));
     buffer_add_string(&expected, "/./token'\n");
-    assert_contains(buffer_string(&config), buffer_string(&expected));
+    for (size_t i = 0; i < COUNT_OF(spellings); i++) {
+        struct buffer config = config_from(text_from(spellings[i]));
+        struct buffer again = config_from(buffer_text(&config));
+
+        assert_contains(buffer_string(&again), "url: 'remote-write+https://127.0.0.1/?a=b'\n");
+        assert_contains(buffer_string(&again), buffer_string(&expected));
+        buffer_release(&again);
+        buffer_release(&config);
+    }
     buffer_release(&expected);
-    buffer_release(&config);
 }
 
 TEST(a_change_to_any_byte_or_to_the_length_is_an_edit)
