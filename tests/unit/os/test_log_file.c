@@ -43,6 +43,8 @@ TEST(a_file_that_cannot_be_moved_stays_within_its_size)
     check_file("log", "e\n");
 }
 
+/* On Windows, making a link takes a privilege. */
+#ifndef _WIN32
 TEST(a_link_stays_and_the_file_behind_it_is_moved)
 {
     uv_fs_t request;
@@ -50,21 +52,22 @@ TEST(a_link_stays_and_the_file_behind_it_is_moved)
     config_rig_write("real", TEXT_OF(""));
     uv_fs_symlink(NULL, &request, "real", "link", 0, NULL);
     uv_fs_req_cleanup(&request);
-    if (!file_exists("link"))
-        skip(); /* on Windows, making one takes a privilege */
     write_lines("link", 1, "abc");
     check_file("link", "c\n");
     check_file("real", "c\n");
     check_file("real.1", "a\nb\n");
     assert_false(file_exists("link.1"));
 }
+#endif
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST_IN_FOLDER(keeps_as_many_old_files_as_it_is_told),
         TEST_IN_FOLDER(a_file_that_cannot_be_moved_stays_within_its_size),
+#ifndef _WIN32
         TEST_IN_FOLDER(a_link_stays_and_the_file_behind_it_is_moved),
+#endif
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
