@@ -105,6 +105,23 @@ static struct batch *take_spare(struct backlog *backlog)
     return spare;
 }
 
+void backlog_stock(struct backlog *backlog, size_t count, size_t size)
+{
+    while (backlog->spares)
+        free(take_spare(backlog));
+
+    size_t capacity = capacity_for(backlog, size);
+    while (backlog->spare_count < count && backlog->spare_count < BACKLOG_MAX_SPARES) {
+        struct batch *spare = malloc(sizeof *spare + capacity);
+
+        if (!spare)
+            return;
+        *spare = (struct batch){backlog->spares, .capacity = (uint32_t)capacity};
+        backlog->spares = spare;
+        backlog->spare_count++;
+    }
+}
+
 struct batch *backlog_push(struct backlog *backlog, struct text bytes, uint32_t values,
                            uint64_t now_ms)
 {

@@ -36,6 +36,9 @@ struct backlog {
 /* Drops all that it holds, and frees the memory. */
 void backlog_release(struct backlog *backlog);
 
+/* Has spares ready for `count` batches of up to that size, as far as their limit and memory go. */
+void backlog_stock(struct backlog *backlog, size_t count, size_t size);
+
 /* Whether a batch of this size would push out none. */
 bool backlog_has_room(const struct backlog *backlog, size_t size);
 /* Copies the bytes, and gives the new batch. When out of memory it is dropped, which gives NULL. */

@@ -7,6 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+struct shape {
+    size_t batches;
+    size_t largest_size;
+};
+
 struct queue {
     uv_loop_t *loop;
     struct log *log;
@@ -14,7 +19,8 @@ struct queue {
     struct lanes lanes;
     struct spill *spill; /* NULL without a spool */
     uint64_t values_sent, bytes_sent;
-    uint64_t values_refused; /* by the receiver, or for their size */
+    uint64_t values_refused;     /* by the receiver, or for their size */
+    struct shape round, stocked; /* of this round, and what there are spares for */
     char name[];
 };
 
@@ -85,6 +91,9 @@ void queue_close(struct queue *queue)
 
 void queue_push(struct queue *queue, struct text batch, uint32_t values)
 {
+    queue->round.batches++;
+    if (queue->round.largest_size < batch.size)
+        queue->round.largest_size = batch.size;
     values = values > 0 ? values : 1;
     if (batch.size == 0 || batch.size > QUEUE_MAX_BATCH_BYTES)
         queue->values_refused += values;
@@ -98,8 +107,26 @@ static void expire(struct queue *self)
         backlog_expire(&self->lanes.fresh, self->options.max_age_ms, uv_now(self->loop));
 }
 
+/* A round's size wavers with the digits of its values. With room to spare, that costs no
+ * allocation. It is done only after a round that has gone out whole, since memory is short when
+ * the receiver is away. */
+static void stock_up(struct queue *self)
+{
+    struct shape round = self->round;
+
+    self->round = (struct shape){0};
+    if (round.batches > BACKLOG_MAX_SPARES || queue_health(self).values_queued > 0 ||
+        (round.batches <= self->stocked.batches &&
+         round.largest_size <= self->stocked.largest_size))
+        return;
+    self->stocked = (struct shape){round.batches + round.batches / 4 + 1,
+                                   round.largest_size + round.largest_size / 8};
+    backlog_stock(&self->lanes.fresh, self->stocked.batches, self->stocked.largest_size);
+}
+
 void queue_end_round(struct queue *queue)
 {
+    stock_up(queue);
     expire(queue);
     tend(queue);
 }

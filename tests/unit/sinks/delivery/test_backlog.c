@@ -72,6 +72,24 @@ TEST(uses_the_same_memory_again)
     backlog_release(&backlog);
 }
 
+TEST(a_stock_serves_batches_of_any_size_up_to_its_own)
+{
+    static const char bytes[1000];
+    struct backlog backlog = {.limit = 1 << 20};
+
+    backlog_push(&backlog, TEXT_OF("small"), 1, 0);
+    backlog_pop(&backlog);
+    backlog_stock(&backlog, 3, sizeof bytes);
+    for (size_t left = 3; left > 0; left--) {
+        const struct batch *spare = backlog.spares;
+
+        assert_ptr_equal(backlog_push(&backlog, (struct text){bytes, sizeof bytes / left}, 1, 0),
+                         spare);
+    }
+    assert_null(backlog.spares);
+    backlog_release(&backlog);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -80,6 +98,7 @@ int main(void)
         cmocka_unit_test(keeps_the_newest_even_if_it_alone_is_too_large),
         cmocka_unit_test(expires_only_what_is_older_than_the_limit),
         cmocka_unit_test(uses_the_same_memory_again),
+        cmocka_unit_test(a_stock_serves_batches_of_any_size_up_to_its_own),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
