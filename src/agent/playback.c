@@ -10,6 +10,7 @@ struct playback {
     const struct plan *plan;
     const struct task *task;
     struct log *log;
+    struct replay_options options;
     struct replay *replay;
     struct reading *reading;
     struct tracker *tracker;
@@ -94,7 +95,7 @@ static bool start(struct playback *self, const char *path, struct error *err)
     if (!self->reading || !self->tracker)
         return error_no_memory(err);
     signals_install(false);
-    return (self->replay = replay_open(path, err)) &&
+    return (self->replay = replay_open(path, &self->options, err)) &&
            outputs_change(&self->outputs, self->task->printer, self->task->printer ? 1 : 0, NULL,
                           err);
 }
@@ -102,7 +103,12 @@ static bool start(struct playback *self, const char *path, struct error *err)
 enum outcome playback_run(const char *path, const struct plan *plan, const struct task *task,
                           struct log *log)
 {
-    struct playback self = {plan, task, log, .outputs = {.context = {.log = log}}, .damage = {log}};
+    struct playback self = {plan,
+                            task,
+                            log,
+                            {log, INT64_MIN, INT64_MAX},
+                            .outputs = {.context = {.log = log}},
+                            .damage = {log}};
     enum outcome outcome = OUTCOME_FAILED;
     struct error err;
 

@@ -178,7 +178,7 @@ static bool dump_file(struct dump *self, const char *path, struct error *err)
     struct input *input = input_open(path, err);
     struct block_file *file = NULL;
 
-    if (input && block_file_is_at(input_peek(input, INPUT_HEAD_SIZE)))
+    if (input && block_file_is_at(input))
         file = block_file_open(input, err);
     else if (input)
         input_refuse(input, BLOCK_FILE_KINDS, err);

@@ -23,8 +23,10 @@ struct block_file {
     bool may_end; /* its last record was its end, or a cut that has been reported */
 };
 
-bool block_file_is_at(struct bytes head)
+bool block_file_is_at(struct input *input)
 {
+    struct bytes head = input_peek(input, INPUT_HEAD_SIZE);
+
     return capture_is_at(head) || perf_block_is_at(head);
 }
 

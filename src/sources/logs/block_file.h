@@ -9,8 +9,8 @@
 
 struct block_file;
 
-/* Tells from the first INPUT_HEAD_SIZE bytes. */
-bool block_file_is_at(struct bytes head);
+/* Tells by peeking. */
+bool block_file_is_at(struct input *input);
 /* The input must be such a file, and outlive the result. */
 struct block_file *block_file_open(struct input *input, struct error *err);
 /* Accepts NULL. */

@@ -29,8 +29,9 @@ static void close_log(void *reader)
     free(log);
 }
 
-static void *open_log(struct input *input, struct error *err)
+static void *open_log(struct input *input, const struct replay_options *options, struct error *err)
 {
+    (void)options;
     struct block_file *file = block_file_open(input, err);
 
     if (!file)
@@ -71,21 +72,20 @@ static void read_block(struct block_log *log, const struct perf_block *block,
         reading_problem(reading, &err, "%s", log->name);
 }
 
-static bool next_moment(void *reader, struct reading *reading)
+static enum replay_step next_moment(void *reader, struct reading *reading, struct error *err)
 {
     struct block_log *log = reader;
 
     for (;;) {
         struct block_part part;
-        struct error err;
-        enum block_step step = block_file_next(log->file, &part, &err);
+        enum block_step step = block_file_next(log->file, &part, err);
 
         if (step == BLOCK_STEP_BLOCK)
             read_block(log, &part.block, reading);
         else if (step == BLOCK_STEP_DAMAGED)
-            reading_problem(reading, &err, "%s", log->name);
+            reading_problem(reading, err, "%s", log->name);
         else if (step != BLOCK_STEP_TABLE)
-            return step == BLOCK_STEP_ROUND_END;
+            return step == BLOCK_STEP_ROUND_END ? REPLAY_MOMENT : REPLAY_END;
     }
 }
 

@@ -5,12 +5,12 @@
 
 struct log_kind {
     const char *name; /* for messages, with its article */
-    /* Tells from the first INPUT_HEAD_SIZE bytes. */
-    bool (*is_at)(struct bytes head);
-    /* The input outlives the reader. */
-    void *(*open)(struct input *input, struct error *err);
-    /* As replay_next, and false at the end. The caller looks for errors of the input. */
-    bool (*next)(void *reader, struct reading *reading);
+    /* Tells by peeking. */
+    bool (*is_at)(struct input *input);
+    /* The input and the options outlive the reader. */
+    void *(*open)(struct input *input, const struct replay_options *options, struct error *err);
+    /* As replay_next. The caller looks for errors of the input. */
+    enum replay_step (*next)(void *reader, struct reading *reading, struct error *err);
     void (*close)(void *reader);
 };
 

@@ -16,11 +16,10 @@ struct replay {
 
 static const struct log_kind *find_kind(struct input *input, struct error *err)
 {
-    struct bytes head = input_peek(input, INPUT_HEAD_SIZE);
     struct buffer names = {.limit = sizeof err->message};
 
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        if (kinds[i]->is_at(head))
+        if (kinds[i]->is_at(input))
             return kinds[i];
     }
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
@@ -30,7 +29,8 @@ static const struct log_kind *find_kind(struct input *input, struct error *err)
     return NULL;
 }
 
-struct replay *replay_open(const char *path, struct error *err)
+struct replay *replay_open(const char *path, const struct replay_options *options,
+                           struct error *err)
 {
     struct replay *replay = calloc(1, sizeof *replay);
 
@@ -39,7 +39,7 @@ struct replay *replay_open(const char *path, struct error *err)
         return NULL;
     }
     if ((replay->input = input_open(path, err)) && (replay->kind = find_kind(replay->input, err)) &&
-        (replay->reader = replay->kind->open(replay->input, err)))
+        (replay->reader = replay->kind->open(replay->input, options, err)))
         return replay;
     replay_close(replay);
     return NULL;
@@ -57,9 +57,7 @@ void replay_close(struct replay *replay)
 
 enum replay_step replay_next(struct replay *replay, struct reading *reading, struct error *err)
 {
-    bool has_moment = replay->kind->next(replay->reader, reading);
+    enum replay_step step = replay->kind->next(replay->reader, reading, err);
 
-    if (!input_check(replay->input, err))
-        return REPLAY_FAILED;
-    return has_moment ? REPLAY_MOMENT : REPLAY_END;
+    return input_check(replay->input, err) ? step : REPLAY_FAILED;
 }

@@ -1,12 +1,22 @@
 /* A file of counters as a source of readings, one moment after another. Its kind is told from its
  * content, and memory does not grow with its length. Every call can block. */
 #pragma once
+#include "base/log.h"
 #include "model/reading.h"
 
 struct replay;
 
-/* The path "-" is standard input. NULL if it cannot be read, or is of no kind that tacho reads. */
-struct replay *replay_open(const char *path, struct error *err);
+struct replay_options {
+    struct log *log; /* for what is said once and is no damage, such as a guess */
+    /* Moments outside these are not wanted. A reader may skip them, but for those that the first
+     * values are cooked from. */
+    int64_t since_ns, until_ns;
+};
+
+/* The path "-" is standard input. NULL if it cannot be read, or is of no kind that tacho reads.
+ * The options must outlive it. */
+struct replay *replay_open(const char *path, const struct replay_options *options,
+                           struct error *err);
 /* The schemas of its frames end here. Accepts NULL. */
 void replay_close(struct replay *replay);
 

@@ -7,6 +7,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+static const struct replay_options whole_file = {NULL, INT64_MIN, INT64_MAX};
+
 #define VERSION_1 TESTS_FOLDER "/data/capture-v1.bin"
 
 enum { LIMIT = 1 << 20, BARE_SIZE = 224 };
@@ -18,7 +20,7 @@ static struct text replay_all(const char *file, const char *path)
 {
     struct buffer out = {shown, 0, sizeof shown - 1, sizeof shown - 1};
     struct error err;
-    struct replay *replay = replay_open(file, &err);
+    struct replay *replay = replay_open(file, &whole_file, &err);
 
     if (!replay) {
         buffer_add_string(&out, err.message);
