@@ -24,7 +24,7 @@ static const struct counter_def agent_counters[] = {
 static const struct schema agent_schema = {"Tacho", "The agent's own health.", false,
                                            agent_counters, COUNT_OF(agent_counters)};
 
-enum { UP, READ_TIME, LATE_READS, SOURCE_ERRORS };
+enum { UP, READ_TIME, LATE_READS, SOURCE_ERRORS, EVENTS, EVENTS_LOST, EVENTS_LATE };
 static const struct counter_def source_counters[] = {
     [UP] = {"Up", COUNTER_VALUE, "1, or 0 while the source fails or does not answer."},
     [READ_TIME] = {"Read Time", COUNTER_AVERAGE_TIME, "Time that one read takes."},
@@ -33,6 +33,12 @@ static const struct counter_def source_counters[] = {
          "Times that a round went without the source because it was busy, since the start."},
     [SOURCE_ERRORS] = {"Errors", COUNTER_VALUE,
                        "Reads, and parts of reads, that failed since the start."},
+    [EVENTS] = {"Events/sec", COUNTER_RATE, "Events that the source takes in."},
+    [EVENTS_LOST] = {"Events Lost", COUNTER_VALUE,
+                     "Events that were dropped before tacho could read them, or were damaged, "
+                     "since the start."},
+    [EVENTS_LATE] = {"Events Late", COUNTER_VALUE,
+                     "Events that came after their window had closed, since the start."},
 };
 static const struct schema source_schema = {"Tacho Source",
                                             "The health of each source that is in use.", true,
@@ -112,6 +118,9 @@ static void read_sources(const struct health *health, struct reading *reading)
         frame_set_pair(frame, row, READ_TIME, source.read_ns / NS_PER_TICK, source.reads);
         frame_set(frame, row, LATE_READS, source.late_reads);
         frame_set(frame, row, SOURCE_ERRORS, source.errors);
+        frame_set(frame, row, EVENTS, source.events.seen);
+        frame_set(frame, row, EVENTS_LOST, source.events.lost);
+        frame_set(frame, row, EVENTS_LATE, source.events.late);
     }
 }
 

@@ -83,6 +83,7 @@ static void on_read(void *context)
     reader->is_awaited = false;
     reader->health.reads++;
     reader->health.read_ns += reader->read_ns;
+    reader->health.events = reading_event_counts(reader->reading);
     reader->setup.on_answer(reader->setup.context, reader->health.reads == 1);
 }
 
@@ -117,11 +118,18 @@ void reader_close(struct reader *reader)
 
 static uint32_t wanted_intervals(const struct reader *reader)
 {
-    const struct schema *const *schemas = reader->setup.source_class->schemas;
-    uint32_t wanted = schemas ? 0 : ALL_INTERVALS;
+    const struct source_class *source_class = reader->setup.source_class;
+    const struct schema *const *schemas = source_class->schemas;
+    const struct selection *selection = reader->selection;
+    uint32_t wanted = 0;
 
+    for (size_t i = 0; !schemas && i < selection->rule_count; i++) {
+        if (!source_class->may_have ||
+            source_class->may_have(reader->setup.options, selection->rules[i].path))
+            wanted |= selection_interval_of(selection, &selection->rules[i]);
+    }
     for (size_t i = 0; schemas && schemas[i]; i++) {
-        struct match *match = match_new(reader->selection, reader->host, schemas[i]);
+        struct match *match = match_new(selection, reader->host, schemas[i]);
 
         wanted |= match ? match_object(match) : ALL_INTERVALS;
         match_free(match);
@@ -135,8 +143,8 @@ void reader_select(struct reader *reader, struct selection *selection)
     selection_release(reader->selection);
     reader->selection = selection;
     reader->wanted = wanted_intervals(reader);
+    reader->owed = reader->health.is_used && !reader->wanted && reader->source ? ALL_INTERVALS : 0;
     reader->health.is_used = reader->wanted != 0;
-    reader->owed = 0;
 }
 
 /* The first failure is tried again on the next round; then the pause doubles. */
@@ -181,7 +189,8 @@ static void start_read(struct reader *reader, int64_t time_ns)
         fail(reader);
         return;
     }
-    reading_begin(reader->reading, (struct question){reader->selection, reader->asked, time_ns});
+    reading_begin(reader->reading, (struct question){reader->selection, reader->asked, time_ns,
+                                                     reader->setup.is_single_read});
     reader->was_overdue = reader->is_overdue;
     reader->is_overdue = false;
     reader->state = BUSY;
@@ -207,6 +216,11 @@ void reader_ask(struct reader *reader, uint32_t due, int64_t time_ns)
 bool reader_is_awaited(const struct reader *reader)
 {
     return reader->is_awaited;
+}
+
+bool reader_is_discovering(const struct reader *reader)
+{
+    return reader->is_awaited && !reader->setup.source_class->schemas;
 }
 
 bool reader_is_starting(const struct reader *reader)

@@ -14,6 +14,7 @@ struct reader_setup {
     struct log *log;
     void (*on_answer)(void *context, bool is_first); /* take it before the next reader_ask */
     void *context;
+    bool is_single_read;
 };
 
 struct reader_health {
@@ -24,6 +25,7 @@ struct reader_health {
     uint64_t read_ns;
     uint64_t late_reads; /* times that a round went without it */
     uint64_t errors;
+    struct event_counts events;
 };
 
 struct reader;
@@ -40,6 +42,8 @@ void reader_select(struct reader *reader, struct selection *selection);
 void reader_ask(struct reader *reader, uint32_t due, int64_t time_ns);
 /* Whether the last reader_ask started a read that has not returned. */
 bool reader_is_awaited(const struct reader *reader);
+/* Likewise, for a source that has to find out which objects it has. */
+bool reader_is_discovering(const struct reader *reader);
 /* Whether it is busy with its very first read. */
 bool reader_is_starting(const struct reader *reader);
 /* Counts a read that the round gives up waiting for. */

@@ -11,7 +11,7 @@
 enum {
     MAX_WAIT_MS = 5000,       /* for a round's sources; at most 4/5 of the shortest interval */
     PRIMING_WAIT_MS = 1000,   /* a first read opens files and loads libraries */
-    STARTING_WAIT_MS = 10000, /* while no source at all has answered */
+    STARTING_WAIT_MS = 10000, /* while no source has answered, or one seeks its objects */
     LISTING_WAIT_MS =
         60000, /* likewise, for a single read: that of all of Windows' objects is slow */
     ON_TIME_MS = 50,
@@ -169,11 +169,12 @@ static void end_round(struct sampler *self)
 /* How long the priming read may take in all. */
 static uint64_t priming_patience_ms(const struct sampler *self)
 {
-    bool has_answer = count_readers(self, has_answered) > 0;
+    bool is_patient =
+        count_readers(self, has_answered) == 0 || count_readers(self, reader_is_discovering) > 0;
 
     if (self->setup.is_single_read)
-        return has_answer ? STARTING_WAIT_MS : LISTING_WAIT_MS;
-    return has_answer ? 0 : STARTING_WAIT_MS;
+        return is_patient ? LISTING_WAIT_MS : STARTING_WAIT_MS;
+    return is_patient ? STARTING_WAIT_MS : 0;
 }
 
 static void on_deadline(uv_timer_t *timer)
@@ -258,7 +259,7 @@ static bool open_readers(struct sampler *self, const char *host)
     for (size_t i = 0; self->readers && i < count; i++) {
         const struct reader_setup setup = {
             source_classes[i], &self->options, host, self->setup.workers,
-            self->setup.log,   on_answer,      self};
+            self->setup.log,   on_answer,      self, self->setup.is_single_read};
 
         if (!(self->readers[i] = reader_open(&setup, self->selection)))
             return false;

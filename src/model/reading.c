@@ -26,6 +26,7 @@ struct reading {
     const char *host; /* one of those: that of the next frame */
     struct question question;
     bool has_jump;
+    struct event_counts events;
     struct object *objects;
     size_t object_count;
     size_t object_capacity;
@@ -101,6 +102,16 @@ void reading_note_jump(struct reading *reading)
 bool reading_has_jump(const struct reading *reading)
 {
     return reading->has_jump;
+}
+
+void reading_count_events(struct reading *reading, struct event_counts counts)
+{
+    reading->events = counts;
+}
+
+struct event_counts reading_event_counts(const struct reading *reading)
+{
+    return reading->events;
 }
 
 void reading_set_time(struct reading *reading, int64_t time_ns)

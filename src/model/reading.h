@@ -1,6 +1,7 @@
 /* One read of one source: the question (which paths are due) and the answer (frames, and what went
  * wrong on the way). It is kept from read to read, and belongs to one thread at a time. */
 #pragma once
+#include "model/event.h"
 #include "model/frame.h"
 #include "model/selection.h"
 
@@ -44,6 +45,9 @@ bool reading_set_host(struct reading *reading, struct text host, struct error *e
  * two is true. Every series that takes two samples has a gap. */
 void reading_note_jump(struct reading *reading);
 
+/* For a source that is fed by events: how many there have been since it was opened. */
+void reading_count_events(struct reading *reading, struct event_counts counts);
+
 /* Reports a problem, on every read that has it. It is logged once, and again when it is over. */
 PRINTF_LIKE(3, 4)
 void reading_problem(struct reading *reading, const struct error *cause, const char *subject, ...);
@@ -54,6 +58,7 @@ struct question {
     struct selection *selection;
     uint32_t due; /* the selection's intervals that are due */
     int64_t time_ns;
+    bool is_single; /* the only read, to see what there is; what is costly to start should not be */
 };
 
 /* The host is copied. NULL when out of memory. */
@@ -64,6 +69,7 @@ void reading_free(struct reading *reading);
 void reading_begin(struct reading *reading, struct question question);
 struct question reading_question(const struct reading *reading);
 bool reading_has_jump(const struct reading *reading);
+struct event_counts reading_event_counts(const struct reading *reading);
 /* As reading_frame, without beginning a frame. */
 bool reading_wants_object(struct reading *reading, const struct schema *schema);
 

@@ -20,10 +20,14 @@ extern const struct source_options source_defaults;
 
 bool source_options_equal(const struct source_options *a, const struct source_options *b);
 
+enum { SOURCE_CLOSE_MS = 400 };
+
+/* When a reload leaves no path for a source, it is read once more. So one that works between its
+ * reads learns that it should stop. */
 struct source_class {
     const char *name; /* in messages, and as its instance of `Tacho Source`: "process" */
     /* Its objects, ended by NULL. It is opened and read only while a path asks for one of them.
-     * NULL if it finds its objects at run time; then it is asked on every round. */
+     * NULL if it finds its objects at run time; see may_have. */
     const struct schema *const *schemas;
 
     /* On the loop, so it must not block: files are opened by the first read. Copies what it keeps
@@ -32,8 +36,12 @@ struct source_class {
     /* On a worker, one call at a time. False when it has nothing at all to give; it is then tried
      * again later. A part that fails is a reading_problem. A steady read allocates nothing. */
     bool (*read)(void *source, struct reading *reading, struct error *err);
-    /* On the loop, never during a read. Must not block. */
+    /* On the loop, never during a read. It waits only for threads of its own to detach from what
+     * they watch, and for SOURCE_CLOSE_MS at most. */
     void (*close)(void *source);
+    /* For a source without schemas: whether the path can select anything of it. Only such paths
+     * have it opened and read. If NULL, all do. */
+    bool (*may_have)(const struct source_options *options, struct path path);
 };
 
 /* Ended by NULL. Their objects come out in this order. */
