@@ -103,6 +103,21 @@ static inline double from_two(enum formula formula, double frequency, double n, 
     }
 }
 
+/* It never takes a step, which keeps it off the quick path. A sum of negative numbers falls. */
+static double from_tally(struct cook *cook, const struct counter_type *type, double frequency,
+                         struct cell cell)
+{
+    double step = cell_real(cell) - cell_real((struct cell){cook->value.value});
+    uint64_t former_clock = cook->second.value;
+
+    *cook = (struct cook){{cell.value, .has_value = true}, {cell.second, .has_value = true}};
+    if (type->second == SECOND_CLOCK)
+        step = cell.second > former_clock
+                   ? step / ((double)(cell.second - former_clock) / frequency)
+                   : NAN;
+    return isfinite(step) ? step : NAN;
+}
+
 NOT_INLINE static double cook_with_care(struct cook *cook, const struct counter_type *type,
                                         uint64_t frequency, struct cell cell)
 {
@@ -115,6 +130,8 @@ NOT_INLINE static double cook_with_care(struct cook *cook, const struct counter_
     }
     if (!counter_type_is_cumulative(type))
         return from_one(type->formula, (double)frequency, cell);
+    if (counter_type_is_real(type))
+        return from_tally(cook, type, (double)frequency, cell);
     if (!cook->value.has_value) {
         *cook = (struct cook){{cell.value, .has_value = true}, {cell.second, .has_value = true}};
         return NAN;

@@ -18,6 +18,10 @@ enum {
     COUNTER_AVERAGE = 0x40020500,      /* ΔN / ΔD; D counts operations */
     COUNTER_AVERAGE_TIME = 0x30020400, /* ΔN / F / ΔD; D counts operations */
     COUNTER_ELAPSED = 0x30240500,      /* (D - N) / F; N is the start, D a clock */
+    /* Totals made from events, and not PerfMon's. N holds a double. N and D start from 0, so the
+     * first sample has a value too. */
+    COUNTER_TALLY = 0x00402500,      /* ΔN */
+    COUNTER_TALLY_RATE = 0x10412500, /* ΔN / (ΔD / F); D is a clock */
 };
 
 enum formula {
@@ -61,6 +65,14 @@ const struct counter_type *counter_type_find(uint32_t code);
 static inline bool counter_type_is_cumulative(const struct counter_type *type)
 {
     return type->formula >= FORMULA_DELTA;
+}
+
+/* Whether N holds a double; see cell_real. */
+static inline bool counter_type_is_real(const struct counter_type *type)
+{
+    enum { REAL_BIT = 0x2000 };
+
+    return type->code & REAL_BIT;
 }
 
 /* Whether N has 32 bits. A base that counts operations always has. */

@@ -1,8 +1,9 @@
 /* A `_Total` instance, for sources that must make their own.
  *
- * Each counter is the sum or the mean of the instances, as its total_rule says; a fraction or an
- * average is that of the summed parts. Running totals are carried forward step by step, so the
- * rates of `_Total` neither dip when an instance leaves nor spike when one joins or is reset. */
+ * Not for tallies. Each counter is the sum or the mean of the instances, as its total_rule says; a
+ * fraction or an average is that of the summed parts. Running totals are carried forward step by
+ * step, so the rates of `_Total` neither dip when an instance leaves nor spike when one joins or is
+ * reset. */
 #pragma once
 #include "model/frame.h"
 

@@ -98,7 +98,9 @@ struct form form_of_part(const struct counter_def *counter, enum part part)
     enum unit unit = is_first_number           ? raw_unit(counter)
                      : part == PART_START_TIME ? UNIT_SECONDS
                                                : UNIT_NONE;
-    struct form form = {{part, base_units[unit].scale}, base_units[unit].unit};
+    struct form form = {
+        {part, base_units[unit].scale, counter_type_is_real(counter_type_find(counter->type))},
+        base_units[unit].unit};
 
     if (is_first_number && counts_ticks(counter))
         form.recipe.scale.divisor = (double)schema_frequency(counter);

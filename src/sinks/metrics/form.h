@@ -37,6 +37,7 @@ struct scale {
 struct recipe {
     enum part part;
     struct scale scale;
+    bool is_real; /* the running total is a double */
     enum labelling labelling;
     /* A label that tells it from the other counters that make the same family, or NULL. */
     const char *label_name;

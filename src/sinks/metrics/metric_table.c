@@ -70,7 +70,7 @@ struct metric_table {
 static double measure(const struct recipe *recipe, const struct sample *sample)
 {
     const double parts[] = {
-        [PART_TOTAL] = (double)sample->totals.value,
+        [PART_TOTAL] = recipe->is_real ? cell_real(sample->raw) : (double)sample->totals.value,
         [PART_BASE] = (double)sample->totals.second,
         [PART_VALUE] = sample->value,
         [PART_ITEMS] = sample->raw.items,

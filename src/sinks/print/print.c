@@ -52,8 +52,8 @@ void sample_add_raw(struct buffer *buffer, const struct sample *sample)
 {
     enum formula formula = sample_type(sample)->formula;
 
-    if (formula == FORMULA_REAL && sample_has_value(sample))
-        number_add_exact(buffer, sample->value);
+    if (counter_type_is_real(sample_type(sample)) && isfinite(cell_real(sample->raw)))
+        number_add_exact(buffer, cell_real(sample->raw));
     else if (formula == FORMULA_VALUE)
         number_add_i64(buffer, (int64_t)sample->raw.value);
     else

@@ -4,6 +4,7 @@
 #include "model/cook.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     COUNTER_32 = 0x10410400,
@@ -158,6 +159,33 @@ TEST(an_absent_cell_is_a_gap_and_so_is_the_next)
     assert_near(next(&cook, COUNTER_RATE, 40, 4000), 10);
 }
 
+static uint64_t bits_of(double value)
+{
+    uint64_t bits;
+
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+TEST(a_tally_starts_from_zero_and_may_fall)
+{
+    struct cook cook = {0};
+
+    assert_near(next(&cook, COUNTER_TALLY, bits_of(2.5), 0), 2.5);
+    assert_near(next(&cook, COUNTER_TALLY, bits_of(10), 0), 7.5);
+    assert_near(next(&cook, COUNTER_TALLY, bits_of(9), 0), -1);
+}
+
+TEST(a_tally_rate_has_a_gap_while_its_clock_stands)
+{
+    struct cook cook = {0};
+
+    assert_near(next(&cook, COUNTER_TALLY_RATE, bits_of(30), 2000), 15);
+    assert_true(isnan(next(&cook, COUNTER_TALLY_RATE, bits_of(30), 2000)));
+    assert_near(next(&cook, COUNTER_TALLY_RATE, bits_of(31), 3000), 1);
+    assert_near(next(&cook, COUNTER_TALLY_RATE, bits_of(33), 4000), 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -174,6 +202,8 @@ int main(void)
         cmocka_unit_test(a_reset_is_not_taken_for_a_wrap),
         cmocka_unit_test(a_bad_read_gives_no_spike_on_the_way_back),
         cmocka_unit_test(an_absent_cell_is_a_gap_and_so_is_the_next),
+        cmocka_unit_test(a_tally_starts_from_zero_and_may_fall),
+        cmocka_unit_test(a_tally_rate_has_a_gap_while_its_clock_stands),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
