@@ -5,7 +5,33 @@
 
 enum table_kind { TABLE_COUNTERS, TABLE_CUSTOM_METRICS, TABLE_TCP, TABLE_EVENTS };
 
-/* The columns of `tcp`, as positions in scan.columns. */
+/* The columns of each table, as positions in a batch and in scan.columns. */
+enum {
+    COUNTERS_TIMESTAMP,
+    COUNTERS_HOST,
+    COUNTERS_OBJECT,
+    COUNTERS_INSTANCE,
+    COUNTERS_COUNTER,
+    COUNTERS_VALUE,  /* real */
+    COUNTERS_LABELS, /* VALUE_LABELS */
+    COUNTERS_COLUMNS,
+};
+
+enum {
+    METRICS_TIMESTAMP,
+    METRICS_NAME,
+    METRICS_VALUE, /* real, as are all of these but the count */
+    METRICS_VALUE_SUM,
+    METRICS_VALUE_COUNT, /* long */
+    METRICS_VALUE_MIN,
+    METRICS_VALUE_MAX,
+    METRICS_VALUE_STD_DEV,
+    METRICS_ROLE_NAME,
+    METRICS_ROLE_INSTANCE,
+    METRICS_DIMENSIONS, /* VALUE_LABELS */
+    METRICS_COLUMNS,
+};
+
 enum {
     TCP_TIMESTAMP,
     TCP_DIRECTION,
@@ -15,7 +41,10 @@ enum {
     TCP_LOCAL_PORT,
     TCP_PID,
     TCP_PROCESS,
+    TCP_COLUMNS,
 };
+
+enum { EVENTS_TIMESTAMP, EVENTS_PROVIDER, EVENTS_ID, EVENTS_NAME, EVENTS_PID, EVENTS_COLUMNS };
 
 struct scan {
     enum table_kind table;
