@@ -72,6 +72,7 @@ bool outputs_change(struct outputs *outputs, const struct sink_plan *plans, size
     struct sink_context context = outputs->context;
     struct spool *former = context.spool;
 
+    context.is_reload = outputs->count > 0;
     if (!spool_options || !spool_options->dir || context.is_dry_run)
         context.spool = NULL;
     else if ((!former || strcmp(spool_dir(former), spool_options->dir) != 0) &&

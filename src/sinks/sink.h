@@ -17,6 +17,7 @@ struct sink_context {
     struct log *log;
     FILE *echo;          /* if not NULL, the lines for a receiver are printed here too */
     bool is_dry_run;     /* resolve nothing, connect to nothing, send nothing */
+    bool is_reload;      /* rounds are under way, so opening must not block */
     struct spool *spool; /* or NULL */
     uint64_t spool_key;  /* of this output */
 };
@@ -45,6 +46,9 @@ struct sink_class {
     void (*prime)(void *sink, const struct round *round);
     /* May be NULL. Gives a sink that stays open through a reload the options of its new plan. */
     void (*renew)(void *sink, const void *options);
+    /* May be NULL. For a file that must be whole or not there: comes before `close` if all rounds
+     * were given. */
+    bool (*finish)(void *sink, struct error *err);
 };
 
 /* A sink that has been checked and not yet opened. It lives as long as its settings. */
