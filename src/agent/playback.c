@@ -10,7 +10,6 @@ struct playback {
     const struct plan *plan;
     const struct task *task;
     struct log *log;
-    struct replay_options options;
     struct replay *replay;
     struct reading *reading;
     struct tracker *tracker;
@@ -45,7 +44,7 @@ static bool play_moment(struct playback *self, int64_t time_ns, struct error *er
     misses_note_matches(&self->misses, &self->survey);
 
     const struct round round = tracker_round(self->tracker);
-    if (round.sample_count == 0 && self->rounds == 0)
+    if (time_ns < self->task->file.since_ns || (round.sample_count == 0 && self->rounds == 0))
         return true;
     self->rounds++;
     if (self->task->inspect)
@@ -66,7 +65,7 @@ static bool play(struct playback *self, struct error *err)
         report_damage(self);
         if (step != REPLAY_MOMENT)
             return step == REPLAY_END;
-        if (is_past_duration(self, time_ns))
+        if (time_ns >= self->task->file.until_ns || is_past_duration(self, time_ns))
             break;
         if (!play_moment(self, time_ns, err))
             return false;
@@ -95,7 +94,7 @@ static bool start(struct playback *self, const char *path, struct error *err)
     if (!self->reading || !self->tracker)
         return error_no_memory(err);
     signals_install(false);
-    return (self->replay = replay_open(path, &self->options, err)) &&
+    return (self->replay = replay_open(path, &self->task->file, err)) &&
            outputs_change(&self->outputs, self->task->printer, self->task->printer ? 1 : 0, NULL,
                           err);
 }
@@ -106,7 +105,6 @@ enum outcome playback_run(const char *path, const struct plan *plan, const struc
     struct playback self = {plan,
                             task,
                             log,
-                            {log, INT64_MIN, INT64_MAX},
                             .outputs = {.context = {.log = log}},
                             .damage = {log}};
     enum outcome outcome = OUTCOME_FAILED;

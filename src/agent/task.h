@@ -2,6 +2,7 @@
 #pragma once
 #include "agent/plan.h"
 #include "agent/survey.h"
+#include "sources/logs/replay.h"
 
 /* These are the program's exit statuses. */
 enum outcome { OUTCOME_FINE, OUTCOME_FAILED, OUTCOME_WRONG_USAGE, OUTCOME_DAMAGED };
@@ -11,6 +12,7 @@ struct task {
     const struct sink_plan *printer;   /* if not NULL, the only output */
     uint64_t max_rounds;               /* 0 for no end */
     uint64_t duration_ms;              /* likewise */
+    struct replay_options file;        /* how to read one, if the plan is run on a file */
     bool is_dry_run;
     bool has_echo;
     bool needs_match;    /* fail when no path matches anything */

@@ -3,6 +3,7 @@ add_library(tacho_base STATIC
     base64.c
     buffer.c
     calendar.c
+    charset.c
     damage.c
     encoding.c
     error.c

@@ -14,6 +14,13 @@ static int days_in_year(int year)
     return 365 + is_leap(year);
 }
 
+static int days_before(int year)
+{
+    int past = year - 1;
+
+    return past * 365 + past / 4 - past / 100 + past / 400;
+}
+
 static int days_in_month(int year, int month)
 {
     static const int days[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
@@ -60,9 +67,7 @@ bool calendar_time(struct calendar_date date, int64_t *time_ns)
         !is_within(date.second, 0, 59) || !is_within(date.millisecond, 0, 999))
         return false;
 
-    int64_t days = date.day - 1;
-    for (int year = EPOCH_YEAR; year < date.year; year++)
-        days += days_in_year(year);
+    int64_t days = days_before(date.year) - days_before(EPOCH_YEAR) + date.day - 1;
     for (int month = 1; month < date.month; month++)
         days += days_in_month(date.year, month);
     int64_t seconds = ((days * 24 + date.hour) * 60 + date.minute) * 60 + date.second;
@@ -90,4 +95,85 @@ struct calendar_text calendar_rfc3339(int64_t time_ns)
                  date.month, date.day, date.hour, date.minute, date.second, date.millisecond) < 0)
         text.string[0] = '\0';
     return text;
+}
+
+static bool starts_with_digit(struct text text)
+{
+    return text.size > 0 && text.data[0] >= '0' && text.data[0] <= '9';
+}
+
+static bool take_digits(struct text *rest, int count, int *value)
+{
+    for (*value = 0; count > 0 && starts_with_digit(*rest); count--) {
+        *value = *value * 10 + (rest->data[0] - '0');
+        *rest = text_skip(*rest, 1);
+    }
+    return count == 0;
+}
+
+static bool take_one_of(struct text *rest, const char *bytes)
+{
+    struct text choices = text_from(bytes);
+
+    if (rest->size == 0 || text_find(choices, rest->data[0]) == choices.size)
+        return false;
+    *rest = text_skip(*rest, 1);
+    return true;
+}
+
+static bool take_fraction(struct text *rest, int64_t *ns)
+{
+    int digit;
+
+    *ns = 0;
+    if (!take_one_of(rest, "."))
+        return true;
+    if (!starts_with_digit(*rest))
+        return false;
+    for (int64_t unit = NS_PER_SECOND / 10; take_digits(rest, 1, &digit); unit /= 10)
+        *ns += digit * unit;
+    return true;
+}
+
+static bool take_offset(struct text *rest, int64_t *ns)
+{
+    int sign = rest->size > 0 && rest->data[0] == '-' ? -1 : 1;
+    int hours = 0;
+    int minutes = 0;
+    bool is_there = take_one_of(rest, "Zz") ||
+                    (take_one_of(rest, "+-") && take_digits(rest, 2, &hours) &&
+                     take_one_of(rest, ":") && take_digits(rest, 2, &minutes));
+
+    *ns = NS_PER_SECOND * sign * (hours * 60 + minutes) * 60;
+    return is_there && hours < 24 && minutes < 60;
+}
+
+bool calendar_parse_rfc3339(struct text text, int64_t *time_ns)
+{
+    struct calendar_date date = {0};
+    int64_t fraction_ns;
+    int64_t offset_ns;
+
+    if (!take_digits(&text, 4, &date.year) || !take_one_of(&text, "-") ||
+        !take_digits(&text, 2, &date.month) || !take_one_of(&text, "-") ||
+        !take_digits(&text, 2, &date.day) || !take_one_of(&text, "Tt ") ||
+        !take_digits(&text, 2, &date.hour) || !take_one_of(&text, ":") ||
+        !take_digits(&text, 2, &date.minute) || !take_one_of(&text, ":") ||
+        !take_digits(&text, 2, &date.second) || !take_fraction(&text, &fraction_ns) ||
+        !take_offset(&text, &offset_ns) || text.size > 0)
+        return false;
+    /* A count of seconds has no leap seconds. */
+    if (date.second == 60) {
+        date.second = 59;
+        fraction_ns = NS_PER_SECOND - 1;
+    }
+    if (!calendar_time(date, time_ns))
+        return false;
+    *time_ns += fraction_ns - offset_ns;
+    return true;
+}
+
+int64_t calendar_round_down(int64_t time_ns, int64_t step_ns)
+{
+    return divide_down(time_ns, step_ns) * step_ns;
 }

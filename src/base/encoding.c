@@ -126,6 +126,13 @@ static const struct wide_form *find_wide_form(struct text bytes)
     return NULL;
 }
 
+enum encoding encoding_of_file(struct text start)
+{
+    const struct wide_form *form = find_wide_form(start);
+
+    return form ? form->encoding : ENCODING_UTF8;
+}
+
 const char *encoding_binary_kind(struct text bytes)
 {
     static const struct {

@@ -1,5 +1,7 @@
 #include "base/utf8.h"
 
+#include <string.h>
+
 #include "base/compiler.h"
 
 static bool is_character(uint32_t code)
@@ -42,6 +44,30 @@ uint32_t utf8_next(struct text *rest)
     rest->data += size;
     rest->size -= size;
     return character;
+}
+
+static bool starts_with_ascii_word(struct text text)
+{
+    uint64_t word;
+
+    if (text.size < sizeof word)
+        return false;
+    memcpy(&word, text.data, sizeof word);
+    return (word & UINT64_C(0x8080808080808080)) == 0;
+}
+
+bool utf8_is_valid(struct text text)
+{
+    for (;;) {
+        while (starts_with_ascii_word(text))
+            text = (struct text){text.data + sizeof(uint64_t), text.size - sizeof(uint64_t)};
+
+        size_t size = text.size;
+        if (size == 0)
+            return true;
+        if (utf8_next(&text) == UTF8_REPLACEMENT && text.size == size - 1)
+            return false;
+    }
 }
 
 size_t utf8_store(uint32_t character, char out[UTF8_MAX_SIZE])

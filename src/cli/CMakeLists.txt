@@ -5,6 +5,7 @@ add_library(tacho_cli STATIC
     doctor.c
     dump.c
     dump_tree.c
+    file_flags.c
     help.c
     list.c
     pipeline.c

@@ -1,4 +1,5 @@
 #include "base/hash.h"
+#include "cli/file_flags.h"
 #include "cli/pipeline.h"
 
 enum { MAX_LINE_BYTES = 256 << 10, COMMENT_COLUMNS = 96 };
@@ -111,7 +112,7 @@ static enum outcome list(const struct arguments *arguments, struct logbook *logb
 }
 
 static const struct flag *const flags[] = {
-    &counter_flag, &set_flag,       &exclude_flag,  &describe_flag,  &from_flag,
+    &counter_flag, &set_flag,       &exclude_flag,  &describe_flag,  &from_flag, FILE_FLAGS,
     &host_flag,    &proc_root_flag, &provider_flag, &log_level_flag, NULL,
 };
 

@@ -2,6 +2,7 @@
 
 #include "agent/agent.h"
 #include "agent/playback.h"
+#include "cli/file_flags.h"
 #include "config/sets.h"
 #include "os/file.h"
 #include "web/site.h"
@@ -59,10 +60,12 @@ enum outcome pipeline_run(const struct arguments *arguments, struct plan *plan, 
 
     task.max_rounds = arguments_number(arguments, &samples_flag);
     task.duration_ms = arguments_number(arguments, &for_flag);
-    if (!file)
-        return agent_run(plan, &task, logbook);
 
-    enum outcome outcome = playback_run(file, plan, &task, &logbook->log);
+    enum outcome outcome = file_flags_read(arguments, &logbook->log, &task.file);
+    if (outcome == OUTCOME_FINE && !file)
+        return agent_run(plan, &task, logbook);
+    if (outcome == OUTCOME_FINE)
+        outcome = playback_run(file, plan, &task, &logbook->log);
     plan_free(plan);
     return outcome;
 }

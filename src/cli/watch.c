@@ -1,3 +1,4 @@
+#include "cli/file_flags.h"
 #include "cli/pipeline.h"
 #include "sinks/print/print.h"
 
@@ -24,7 +25,7 @@ static enum outcome watch(const struct arguments *arguments, struct logbook *log
 
 static const struct flag *const flags[] = {
     &counter_flag,   &set_flag,      &exclude_flag,   &interval_flag, &samples_flag,
-    &for_flag,       &from_flag,     &format_flag,    &raw_flag,      &host_flag,
+    &for_flag,       &from_flag, FILE_FLAGS, &every_flag,     &format_flag,    &raw_flag,      &host_flag,
     &proc_root_flag, &provider_flag, &log_level_flag, NULL,
 };
 

@@ -3,9 +3,11 @@ add_library(tacho_os STATIC
     disk.c
     file.c
     log_file.c
+    progress.c
     quote.c
     signals.c
     workers.c
+    zone.c
     ${TACHO_OS}/code_page.c
     ${TACHO_OS}/console.c
     ${TACHO_OS}/datagram.c
@@ -15,6 +17,7 @@ add_library(tacho_os STATIC
     ${TACHO_OS}/signals.c
     ${TACHO_OS}/stream.c
     ${TACHO_OS}/zlib_library.c
+    ${TACHO_OS}/zone.c
 )
 target_link_libraries(tacho_os PUBLIC tacho_base deps::uv deps::zlib)
 

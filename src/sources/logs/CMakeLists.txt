@@ -3,5 +3,6 @@ target_sources(tacho_sources PRIVATE
     block_log.c
     capture_writer.c
     input.c
+    lines.c
     replay.c
 )

@@ -5,9 +5,10 @@
 
 #include <assert.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <uv.h>
 
-enum { STANDARD_INPUT = 0, CHUNK_SIZE = 64 << 10 };
+enum { STANDARD_INPUT = 0, CHUNK_SIZE = 64 << 10, MAX_MARKED_BYTES = 16 << 20 };
 
 struct input {
     char *name;
@@ -16,6 +17,10 @@ struct input {
     struct buffer held;
     size_t start; /* in held, of what has not been skipped */
     uint64_t offset;
+    uint64_t size;
+    bool can_seek;
+    bool is_marked;
+    uint64_t mark;
     bool has_ended;
     int failure; /* libuv's code, or 0 */
 };
@@ -30,6 +35,18 @@ static bool open_file(struct input *input, const char *path, struct error *err)
     return input->owns_file || error_set(err, "cannot open %s: %s", path, uv_strerror(input->file));
 }
 
+static void measure(struct input *input)
+{
+    uv_fs_t request;
+
+    if (uv_fs_fstat(NULL, &request, input->file, NULL) == 0 &&
+        (request.statbuf.st_mode & S_IFMT) == S_IFREG) {
+        input->size = request.statbuf.st_size;
+        input->can_seek = input->owns_file; /* standard input may start anywhere in its file */
+    }
+    uv_fs_req_cleanup(&request);
+}
+
 struct input *input_open(const char *path, struct error *err)
 {
     bool is_standard = text_is(text_from(path), "-");
@@ -41,6 +58,7 @@ struct input *input_open(const char *path, struct error *err)
     } else if (is_standard || open_file(input, path, err)) {
         if (is_standard)
             input->file = STANDARD_INPUT;
+        measure(input);
         input->held.limit = (size_t)2 * INPUT_MAX_PEEK + CHUNK_SIZE;
         return input;
     }
@@ -82,6 +100,11 @@ bool input_is_file(const struct input *input, const char *path)
     return is_same;
 }
 
+uint64_t input_size(const struct input *input)
+{
+    return input->size;
+}
+
 uint64_t input_offset(const struct input *input)
 {
     return input->offset;
@@ -97,7 +120,7 @@ static void drop_skipped(struct input *input)
 {
     struct bytes kept = ahead(input);
 
-    if (input->start < kept.size)
+    if (input->start < kept.size || (input->is_marked && !input->can_seek))
         return;
     if (kept.size > 0)
         memmove(input->held.data, kept.data, kept.size);
@@ -113,7 +136,9 @@ static void read_chunk(struct input *input)
     drop_skipped(input);
     uv_buf_t room = uv_buf_init(buffer_reserve(&input->held, CHUNK_SIZE), CHUNK_SIZE);
     if (room.base) {
-        size = uv_fs_read(NULL, &request, input->file, &room, 1, -1, NULL);
+        int64_t at = input->can_seek ? (int64_t)(input->offset + ahead(input).size) : -1;
+
+        size = uv_fs_read(NULL, &request, input->file, &room, 1, at, NULL);
         uv_fs_req_cleanup(&request);
     }
     if (size > 0) {
@@ -125,12 +150,17 @@ static void read_chunk(struct input *input)
     }
 }
 
-struct bytes input_peek(struct input *input, size_t size)
+struct bytes input_peek_all(struct input *input, size_t size)
 {
     assert(size <= INPUT_MAX_PEEK);
     while (ahead(input).size < size && !input->has_ended)
         read_chunk(input);
-    return bytes_head(ahead(input), size);
+    return ahead(input);
+}
+
+struct bytes input_peek(struct input *input, size_t size)
+{
+    return bytes_head(input_peek_all(input, size), size);
 }
 
 void input_skip(struct input *input, size_t size)
@@ -138,6 +168,33 @@ void input_skip(struct input *input, size_t size)
     assert(size <= ahead(input).size);
     input->start += size;
     input->offset += size;
+}
+
+void input_mark(struct input *input)
+{
+    input->is_marked = true;
+    input->mark = input->offset;
+}
+
+bool input_has_room(const struct input *input)
+{
+    return input->can_seek || input->offset - input->mark < MAX_MARKED_BYTES;
+}
+
+void input_rewind(struct input *input)
+{
+    uint64_t skipped = input->offset - input->mark;
+
+    assert(input->is_marked);
+    if (skipped <= input->start) {
+        input->start -= (size_t)skipped;
+    } else {
+        buffer_truncate(&input->held, 0);
+        input->start = 0;
+        input->has_ended = input->failure != 0;
+    }
+    input->offset = input->mark;
+    input->is_marked = false;
 }
 
 bool input_check(const struct input *input, struct error *err)

@@ -22,14 +22,24 @@ void input_close(struct input *input);
 const char *input_name(const struct input *input);
 /* Whether the path names the very file that is being read. */
 bool input_is_file(const struct input *input, const char *path);
+/* How long it was when it was opened; 0 for a pipe. */
+uint64_t input_size(const struct input *input);
 /* How many bytes have been skipped. */
 uint64_t input_offset(const struct input *input);
 
 /* The next `size` bytes, or fewer at the end; valid until the next peek. Memory grows with what is
  * really there, so the size may be one that the file merely claims. */
 struct bytes input_peek(struct input *input, size_t size);
+/* Likewise, and with them all that has been read already. */
+struct bytes input_peek_all(struct input *input, size_t size);
 /* Moves past bytes that have been peeked at. */
 void input_skip(struct input *input, size_t size);
+
+/* For a long look ahead: rewinding takes back what was skipped since the mark. A file is read
+ * again; of a pipe all that stays in memory, so stop when input_has_room is false. */
+void input_mark(struct input *input);
+bool input_has_room(const struct input *input);
+void input_rewind(struct input *input);
 
 /* False if reading has failed. */
 bool input_check(const struct input *input, struct error *err);

@@ -55,6 +55,16 @@ void replay_close(struct replay *replay)
     free(replay);
 }
 
+const char *replay_kind(const struct replay *replay)
+{
+    return replay->kind->name;
+}
+
+const struct input *replay_input(const struct replay *replay)
+{
+    return replay->input;
+}
+
 enum replay_step replay_next(struct replay *replay, struct reading *reading, struct error *err)
 {
     enum replay_step step = replay->kind->next(replay->reader, reading, err);

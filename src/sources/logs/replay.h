@@ -3,15 +3,30 @@
 #pragma once
 #include "base/log.h"
 #include "model/reading.h"
+#include "os/zone.h"
+#include "sources/logs/input.h"
 
 struct replay;
+
+enum date_order { DATE_ORDER_UNKNOWN, DATE_ORDER_MDY, DATE_ORDER_DMY, DATE_ORDER_YMD };
+enum decimal_mark { DECIMAL_UNKNOWN, DECIMAL_POINT, DECIMAL_COMMA };
 
 struct replay_options {
     struct log *log; /* for what is said once and is no damage, such as a guess */
     /* Moments outside these are not wanted. A reader may skip them, but for those that the first
      * values are cooked from. */
     int64_t since_ns, until_ns;
+    uint64_t every_ms; /* 0, or the windows into which whoever plays the file resamples it */
+
+    /* What a file may not say of itself. Zero leaves each to the reader. */
+    struct zone zone;
+    uint32_t code_page; /* see base/charset.h */
+    enum date_order date_order;
+    enum decimal_mark decimal_mark;
 };
+
+/* For the whole file. */
+#define REPLAY_OPTIONS(log) ((struct replay_options){log, INT64_MIN, INT64_MAX})
 
 /* The path "-" is standard input. NULL if it cannot be read, or is of no kind that tacho reads.
  * The options must outlive it. */
@@ -19,6 +34,10 @@ struct replay *replay_open(const char *path, const struct replay_options *option
                            struct error *err);
 /* The schemas of its frames end here. Accepts NULL. */
 void replay_close(struct replay *replay);
+
+/* The name of its kind, with the article. */
+const char *replay_kind(const struct replay *replay);
+const struct input *replay_input(const struct replay *replay);
 
 enum replay_step {
     REPLAY_MOMENT, /* the reading has its frames, and its question the moment's time */

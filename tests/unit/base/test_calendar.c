@@ -31,11 +31,36 @@ TEST(a_date_or_a_filetime_gives_its_moment_if_there_is_one)
     assert_false(calendar_from_filetime(UINT64_MAX, &time_ns));
 }
 
+TEST(rfc_3339_is_read_strictly)
+{
+    static const char *const wrong[] = {
+        "",
+        "2024-02-29",
+        "2024-02-29T10:00Z",
+        "2024-02-29T10:00:00",
+        "2023-02-29T10:00:00Z",
+        "2024-2-29T10:00:00Z",
+        "2024-02-29T10:00:00.Z",
+        "2024-02-29T10:00:00+0100",
+        "2024-02-29T10:00:00+24:00",
+        "2024-02-29T10:00:00Z ",
+    };
+    int64_t time_ns;
+
+    assert_true(calendar_parse_rfc3339(TEXT_OF("2000-02-29T23:59:59.0050000019Z"), &time_ns));
+    assert_int_equal(time_ns, 951868799005000001);
+    assert_true(calendar_parse_rfc3339(TEXT_OF("2100-02-28t18:30:00-05:30"), &time_ns));
+    assert_int_equal(time_ns, 4107542400 * NS_PER_SECOND);
+    for (size_t i = 0; i < COUNT_OF(wrong); i++)
+        assert_false(calendar_parse_rfc3339(text_from(wrong[i]), &time_ns));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(moments_are_written_in_utc),
         cmocka_unit_test(a_date_or_a_filetime_gives_its_moment_if_there_is_one),
+        cmocka_unit_test(rfc_3339_is_read_strictly),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
