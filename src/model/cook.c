@@ -165,3 +165,22 @@ double cook_next(struct cook *cook, const struct counter_type *type, uint64_t fr
     return from_two(type->formula, (double)frequency, (double)step, (double)second_step,
                     cell.items);
 }
+
+double cook_from_totals(const struct counter_type *type, uint64_t frequency, struct cell cell,
+                        struct totals totals, const struct totals *before)
+{
+    if (!counter_type_is_cumulative(type))
+        return from_one(type->formula, (double)frequency, cell);
+    if (!before)
+        return NAN;
+
+    double step = counter_type_is_real(type)
+                      ? cell_real(cell) - cell_real((struct cell){before->value})
+                      : (double)(totals.value - before->value);
+    if (type->second == SECOND_NONE)
+        return step;
+    if (totals.second == before->second)
+        return type->second == SECOND_BASE ? 0 : NAN;
+    return from_two(type->formula, (double)frequency, step,
+                    (double)(totals.second - before->second), cell.items);
+}

@@ -42,3 +42,9 @@ static inline struct totals cook_totals(const struct cook *cook, struct cell cel
     return (struct totals){cell.value + ((uint64_t)cook->value.wraps << 32),
                            cell.second + ((uint64_t)cook->second.wraps << 32)};
 }
+
+/* What cook_next gives when nothing is amiss, from the totals alone. `before` is those of the
+ * sample before, or NULL. Recordings hold only the values that differ from this, so its results
+ * are part of their format and must never change. */
+double cook_from_totals(const struct counter_type *type, uint64_t frequency, struct cell cell,
+                        struct totals totals, const struct totals *before);

@@ -63,6 +63,7 @@ void frame_free(struct frame *frame)
         return;
     free(frame->rows);
     free(frame->cells);
+    free(frame->cooked);
     buffer_release(&frame->texts);
     map_release(&frame->names);
     free(frame);
@@ -173,6 +174,34 @@ size_t frame_add_row(struct frame *frame, struct instance_key key)
     row.name_size = (uint32_t)name.size;
     row.identity = key.identity ? key.identity : hash_text(name);
     return push_row(frame, row);
+}
+
+size_t frame_restore_row(struct frame *frame, struct instance instance)
+{
+    size_t start = frame->texts.size;
+    size_t cell_count = (frame->row_count + 1) * frame->schema->counter_count;
+
+    buffer_add(&frame->texts, instance.name);
+    buffer_add(&frame->texts, instance.labels);
+    if (frame->texts.failed || !reserve_row(frame) ||
+        !ARRAY_RESERVE(frame->cooked, frame->cooked_capacity, cell_count + 1)) {
+        buffer_truncate(&frame->texts, start);
+        frame->dropped_rows++;
+        return FRAME_NO_ROW;
+    }
+    if (!frame->schema->has_instances)
+        return 0;
+    return push_row(frame,
+                    (struct frame_row){instance.identity, (uint32_t)start,
+                                       (uint32_t)instance.name.size, (uint32_t)instance.labels.size,
+                                       instance.number, instance.has_parent, instance.is_total});
+}
+
+struct cooked *frame_cooked(const struct frame *frame, size_t row)
+{
+    if (!frame->cooked || row == FRAME_NO_ROW)
+        return NULL;
+    return frame->cooked + row * frame->schema->counter_count;
 }
 
 void frame_add_label(struct frame *frame, size_t row, const char *key, struct text value)

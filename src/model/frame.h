@@ -23,6 +23,15 @@ struct cell {
     bool is_present; /* absent is never 0 */
 };
 
+/* What a recording knows of a cell besides; see struct sample. It takes the place of cooking. */
+struct cooked {
+    double value;
+    uint64_t value_total;
+    uint64_t second_total;
+    uint32_t interval;
+    bool is_named;
+};
+
 /* Its texts are valid UTF-8 without NUL, but may hold anything else, line ends included. */
 struct instance {
     uint64_t identity;  /* differences are taken by this, never by name or position */
@@ -57,6 +66,8 @@ struct frame {
     struct buffer texts;
     struct map names; /* from a name in lower case to the last number given to it */
     bool lists_numbered_names;
+    struct cooked *cooked; /* one a cell, in the frames of a recording */
+    size_t cooked_capacity;
 };
 
 /* NULL when out of memory. */
@@ -70,6 +81,12 @@ void frame_reset(struct frame *frame, const char *host, int64_t time_ns);
 size_t frame_add_row(struct frame *frame, struct instance_key key);
 /* The row must be the newest. An empty value adds nothing. */
 void frame_add_label(struct frame *frame, size_t row, const char *key, struct text value);
+
+/* For a recording, in place of frame_add_row: adds the instance just as it was, or gives the one
+ * row of an object without instances. Each cell that is set also needs its frame_cooked. */
+size_t frame_restore_row(struct frame *frame, struct instance instance);
+/* As frame_edit_cells. NULL unless the rows were restored. */
+struct cooked *frame_cooked(const struct frame *frame, size_t row);
 
 /* For an identity that is known only once the other rows are. */
 void frame_set_identity(struct frame *frame, size_t row, uint64_t identity);

@@ -26,11 +26,15 @@ struct reading {
     const char *host; /* one of those: that of the next frame */
     struct question question;
     bool has_jump;
+    struct recorded recorded;
     struct event_counts events;
     struct object *objects;
     size_t object_count;
     size_t object_capacity;
     struct map by_key;
+    uint32_t *answer; /* objects, in order; has room for all */
+    size_t answer_count;
+    size_t answer_capacity;
     struct problem *problems;
     size_t problem_count;
     size_t problem_capacity;
@@ -62,6 +66,7 @@ void reading_free(struct reading *reading)
     selection_release(reading->question.selection);
     map_release(&reading->by_key);
     free(reading->objects);
+    free(reading->answer);
     free(reading->problems);
     free(reading->file_hosts);
     free(reading->own_host);
@@ -85,6 +90,8 @@ void reading_begin(struct reading *reading, struct question question)
     selection_release(former);
     reading->question = question;
     reading->has_jump = false;
+    reading->recorded = (struct recorded){ALL_INTERVALS};
+    reading->answer_count = 0;
     reading->host = reading->own_host;
     reading->problem_count = 0;
 }
@@ -102,6 +109,16 @@ void reading_note_jump(struct reading *reading)
 bool reading_has_jump(const struct reading *reading)
 {
     return reading->has_jump;
+}
+
+void reading_set_recorded(struct reading *reading, struct recorded recorded)
+{
+    reading->recorded = recorded;
+}
+
+struct recorded reading_recorded(const struct reading *reading)
+{
+    return reading->recorded;
 }
 
 void reading_count_events(struct reading *reading, struct event_counts counts)
@@ -165,6 +182,7 @@ static struct object *find_object(struct reading *reading, const char *host,
 static struct object *add_object(struct reading *reading, const struct schema *schema)
 {
     if (!ARRAY_RESERVE(reading->objects, reading->object_capacity, reading->object_count + 1) ||
+        !ARRAY_RESERVE(reading->answer, reading->answer_capacity, reading->object_count + 1) ||
         !map_put(&reading->by_key, key_of(reading->host, schema), (uint32_t)reading->object_count))
         return NULL;
     reading->objects[reading->object_count].schema = schema;
@@ -217,6 +235,8 @@ struct frame *reading_frame(struct reading *reading, const struct schema *schema
         return NULL;
     }
     frame_reset(object->frame, reading->host, reading->question.time_ns);
+    if (!object->is_in_answer)
+        reading->answer[reading->answer_count++] = (uint32_t)(object - reading->objects);
     object->is_in_answer = true;
     return object->frame;
 }
@@ -265,13 +285,9 @@ void reading_problem(struct reading *reading, const struct error *cause, const c
 
 const struct frame *reading_next_frame(const struct reading *reading, size_t *position)
 {
-    while (*position < reading->object_count) {
-        const struct object *object = &reading->objects[(*position)++];
-
-        if (object->is_in_answer)
-            return object->frame;
-    }
-    return NULL;
+    return *position < reading->answer_count
+               ? reading->objects[reading->answer[(*position)++]].frame
+               : NULL;
 }
 
 const struct problem *reading_next_problem(const struct reading *reading, size_t *position)

@@ -45,6 +45,14 @@ bool reading_set_host(struct reading *reading, struct text host, struct error *e
  * two is true. Every series that takes two samples has a gap. */
 void reading_note_jump(struct reading *reading);
 
+/* What a recording knows of the round that an answer was. */
+struct recorded {
+    uint32_t due;    /* as in struct round; else ALL_INTERVALS */
+    bool is_priming; /* it was no round: it goes to a sink's `prime` */
+};
+
+void reading_set_recorded(struct reading *reading, struct recorded recorded);
+
 /* For a source that is fed by events: how many there have been since it was opened. */
 void reading_count_events(struct reading *reading, struct event_counts counts);
 
@@ -68,12 +76,14 @@ void reading_free(struct reading *reading);
 /* Drops the last answer and holds the selection. Loop thread only. */
 void reading_begin(struct reading *reading, struct question question);
 struct question reading_question(const struct reading *reading);
+struct recorded reading_recorded(const struct reading *reading);
 bool reading_has_jump(const struct reading *reading);
 struct event_counts reading_event_counts(const struct reading *reading);
 /* As reading_frame, without beginning a frame. */
 bool reading_wants_object(struct reading *reading, const struct schema *schema);
 
-/* Walks the answer. Start with *position at 0; NULL ends it. */
+/* Walks the answer, in the order in which its frames were begun. Start with *position at 0; NULL
+ * ends it. */
 const struct frame *reading_next_frame(const struct reading *reading, size_t *position);
 const struct problem *reading_next_problem(const struct reading *reading, size_t *position);
 /* Likewise for every schema that was ever asked about, wanted or not. */

@@ -164,3 +164,28 @@ void row_cook(struct row *row, const struct cell *cells, uint32_t due,
     }
     ledger->sample_count += is_whole ? count : sift_samples(ledger, row, samples, due);
 }
+
+void row_serve(struct row *row, const struct cell *cells, const struct cooked *cooked, uint32_t due,
+               struct ledger *ledger)
+{
+    struct sample *samples = ledger->samples + ledger->sample_count;
+    uint32_t intervals = 0;
+
+    for (size_t i = 0; i < row->track_count; i++) {
+        struct series *series = &row->series[i];
+        const struct cell *cell = &cells[row->tracks[i].counter];
+        const struct cooked *dish = &cooked[row->tracks[i].counter];
+
+        samples[i] =
+            (struct sample){series, *cell, dish->value, {dish->value_total, dish->second_total}};
+        if (cell->is_present) {
+            series->interval = dish->interval;
+            series->is_named |= dish->is_named;
+        }
+        if (cell->is_present || series->serial != 0)
+            intervals |= series->interval;
+    }
+    if (intervals != 0)
+        row->intervals = intervals;
+    ledger->sample_count += sift_samples(ledger, row, samples, due);
+}

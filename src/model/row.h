@@ -68,3 +68,6 @@ void row_inherit(struct row *row, struct row *former, const struct row_shape *sh
 /* Adds the samples that are due to the round, which has room for one of each track. */
 void row_cook(struct row *row, const struct cell *cells, uint32_t due,
               const struct row_shape *shape, struct ledger *ledger);
+/* As row_cook, for cells that were cooked when they were recorded. */
+void row_serve(struct row *row, const struct cell *cells, const struct cooked *cooked, uint32_t due,
+               struct ledger *ledger);

@@ -80,7 +80,7 @@ static struct row *row_for(struct table *table, struct ledger *ledger, struct in
 
 /* A source may leave out an instance that nothing due asks for, so only those that were due have
  * left. One with no series has no past to keep, and must not wait a week for its turn. */
-static void drop_leavers(struct table *table, struct ledger *ledger, uint32_t due)
+void table_drop_leavers(struct table *table, uint32_t due, struct ledger *ledger)
 {
     size_t kept = 0;
 
@@ -98,6 +98,7 @@ static void drop_leavers(struct table *table, struct ledger *ledger, uint32_t du
         table->rows[kept++] = row;
     }
     table->row_count = kept;
+    table->feeds++;
 }
 
 static struct column *new_columns(const struct schema *schema)
@@ -120,6 +121,7 @@ bool table_init(struct table *table, const struct frame *frame, const struct sel
         .match = match_new(selection, frame->host, frame->schema),
         .columns = new_columns(frame->schema),
     }};
+    table->feeds = 1; /* a new row was seen in none */
     return table->shape.host && table->shape.match && table->shape.columns;
 }
 
@@ -137,7 +139,6 @@ void table_release(struct table *table, struct ledger *ledger)
 
 void table_feed(struct table *table, const struct frame *frame, uint32_t due, struct ledger *ledger)
 {
-    table->feeds++;
     table->likely_row = 0;
     for (size_t i = 0; i < frame->row_count; i++) {
         struct row *row = row_for(table, ledger, frame_instance(frame, i));
@@ -149,13 +150,14 @@ void table_feed(struct table *table, const struct frame *frame, uint32_t due, st
         row->seen_in = table->feeds;
         if (!(row->intervals & due))
             continue;
-        if (ARRAY_RESERVE(ledger->samples, ledger->sample_capacity,
-                          ledger->sample_count + row->track_count))
-            row_cook(row, frame_cells(frame, i), due, &table->shape, ledger);
-        else
+        if (!ARRAY_RESERVE(ledger->samples, ledger->sample_capacity,
+                           ledger->sample_count + row->track_count))
             ledger->counts.dropped += row->track_count;
+        else if (frame->cooked)
+            row_serve(row, frame_cells(frame, i), frame_cooked(frame, i), due, ledger);
+        else
+            row_cook(row, frame_cells(frame, i), due, &table->shape, ledger);
     }
-    drop_leavers(table, ledger, due);
 }
 
 void table_forget_past(struct table *table)

@@ -19,9 +19,11 @@ struct table {
 bool table_init(struct table *table, const struct frame *frame, const struct selection *selection);
 void table_release(struct table *table, struct ledger *ledger);
 
-/* Cooks what is due into the ledger's round, and drops the instances that have left. */
+/* Cooks what is due into the ledger's round. */
 void table_feed(struct table *table, const struct frame *frame, uint32_t due,
                 struct ledger *ledger);
+/* Ends a read, with or without a feed: drops the instances that were due and did not come. */
+void table_drop_leavers(struct table *table, uint32_t due, struct ledger *ledger);
 /* The next cell of each series is its first. */
 void table_forget_past(struct table *table);
 /* False if the table is of no more use: nothing selects it, or memory ran out. */

@@ -110,6 +110,7 @@ static struct object *object_for(struct tracker *tracker, const struct reading *
 void tracker_feed(struct tracker *tracker, const struct reading *reading)
 {
     struct question question = reading_question(reading);
+    uint32_t recorded_due = reading_recorded(reading).due;
     const struct frame *frame;
 
     assert(question.selection == tracker->selection);
@@ -128,13 +129,19 @@ void tracker_feed(struct tracker *tracker, const struct reading *reading)
     }
     for (size_t i = tracker->object_count; i-- > 0;) {
         struct object *object = &tracker->objects[i];
-        bool is_gone = object->reading == reading && !object->is_in_reading &&
-                       match_object(object->table.shape.match) & question.due;
 
+        if (object->reading != reading)
+            continue;
+
+        bool is_missing =
+            !object->is_in_reading && match_object(object->table.shape.match) & question.due;
+        if (object->is_in_reading || is_missing)
+            table_drop_leavers(&object->table, question.due & recorded_due, &tracker->ledger);
         object->is_in_reading = false;
-        if (is_gone)
+        if (is_missing && (recorded_due == ALL_INTERVALS || object->table.row_count == 0))
             drop_object(tracker, i);
     }
+    tracker->due &= recorded_due;
 }
 
 struct round tracker_round(const struct tracker *tracker)
