@@ -16,6 +16,9 @@ struct query_limits {
     size_t groups;              /* of a `distinct` or a `summarize`; with windows, in each */
     uint64_t deadline_ns;       /* by clock_monotonic_ns */
     const atomic_bool *stop_if; /* any thread may set it, which fails the run */
+    /* A late row is counted, but not left out: it opens its window again, and the next progress
+     * gives further rows for that window. */
+    bool keeps_late;
 };
 
 struct query_receiver {
