@@ -18,6 +18,7 @@ include(cmake/dependencies.cmake)
 include(cmake/embed.cmake)
 include(GNUInstallDirs)
 
+add_subdirectory(lib)
 add_subdirectory(src)
 if(WIN32)
     add_subdirectory(packaging/windows)

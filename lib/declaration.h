@@ -1,6 +1,7 @@
 /* What an application declares, the counters that are shown for it, and the rules that it must
  * keep. libtacho applies them when it opens an instance, and a reader again, trusting nobody. */
 #pragma once
+#include "reason.h"
 #include "segment.h"
 
 struct declaration {
@@ -8,13 +9,6 @@ struct declaration {
     const char *instance;
     const struct tacho_counter *counters;
     size_t count;
-};
-
-enum { REASON_SIZE = 320 };
-
-/* Why a call failed, as one line. */
-struct reason {
-    char text[REASON_SIZE];
 };
 
 /* False, with the reason, if it breaks a rule. */

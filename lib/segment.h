@@ -20,6 +20,8 @@
 enum {
     SEGMENT_VERSION = 1,
     SEGMENT_NAME_SIZE = sizeof SEGMENT_PREFIX - 1 + 16 + sizeof SEGMENT_SUFFIX,
+    /* An empty file without a lock is about to get one, unless it is as old as this. */
+    SEGMENT_BIRTH_S = 60,
 
     SEGMENT_MAX_COUNTERS = 256,
     SEGMENT_MAX_NAME = 127, /* bytes */
@@ -54,6 +56,10 @@ struct segment_header {
 };
 
 static_assert(sizeof(struct segment_header) == 48, "the same for 32- and 64-bit programs");
+
+void tacho_segment_name(uint64_t id, char name[SEGMENT_NAME_SIZE]);
+/* False if it is no segment's name. */
+bool tacho_segment_id(const char *name, uint64_t *id);
 
 /* These three want a header that is within the limits. */
 

@@ -1,0 +1,54 @@
+# libtacho, static and shared, and what lets other projects find it once it is installed.
+
+set(sources
+    count.c
+    declaration.c
+    instance.c
+    reason.c
+    segment.c
+    ${TACHO_OS}/clock.c
+    ${TACHO_OS}/lease.c
+    ${TACHO_OS}/publication.c
+)
+if(WIN32)
+    set(system_libraries -ladvapi32)
+    set(exported "__declspec(dllexport)")
+else()
+    list(APPEND sources linux/visit.c)
+    set(system_libraries -pthread) # part of libc itself from glibc 2.34 on
+    set(exported "__attribute__((visibility(\"default\")))")
+endif()
+
+foreach(linkage static shared)
+    string(TOUPPER ${linkage} type)
+    add_library(tacho_${linkage} ${type} ${sources})
+    add_library(tacho::${linkage} ALIAS tacho_${linkage})
+    target_include_directories(tacho_${linkage} PRIVATE ${TACHO_OS}
+                               PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
+    target_link_libraries(tacho_${linkage} PRIVATE $<IF:$<BOOL:${WIN32}>,advapi32,-pthread>)
+    set_target_properties(tacho_${linkage} PROPERTIES OUTPUT_NAME tacho EXPORT_NAME ${linkage}
+                          POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+endforeach()
+target_compile_definitions(tacho_shared PRIVATE "TACHO_API=${exported}")
+set_target_properties(tacho_shared PROPERTIES SOVERSION 1)
+if(MSVC)
+    # tacho.lib is the DLL's import library.
+    set_target_properties(tacho_static PROPERTIES OUTPUT_NAME tacho_static)
+endif()
+
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(tacho-config-version.cmake COMPATIBILITY AnyNewerVersion)
+
+# The paths are relative to the file itself, so they hold for any prefix.
+file(RELATIVE_PATH to_includes ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(tacho.pc.in tacho.pc @ONLY)
+
+set(package ${CMAKE_INSTALL_LIBDIR}/cmake/tacho)
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME libtacho)
+install(TARGETS tacho_static tacho_shared EXPORT targets
+        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(FILES tacho.h TYPE INCLUDE)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/tacho.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+install(EXPORT targets NAMESPACE tacho:: FILE tacho-targets.cmake DESTINATION ${package})
+install(FILES tacho-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/tacho-config-version.cmake
+        DESTINATION ${package})
