@@ -24,6 +24,14 @@ struct cook {
 double cook_next(struct cook *cook, const struct counter_type *type, uint64_t frequency,
                  struct cell cell);
 
+/* After cook_next, for a sum of instances. Windows' sums fall when an instance leaves, so a fall
+ * by less than half was no bad read, and the step after it is real. */
+static inline void cook_allow_dip(struct cook *cook)
+{
+    if (cook->value.value > cook->value.fallen_from / 2)
+        cook->value.fallen_from = 0;
+}
+
 /* What cook_next gives for a present cell of FORMULA_VALUE, which needs no memory. */
 static inline double cook_plain(uint64_t value)
 {

@@ -162,6 +162,8 @@ void row_cook(struct row *row, const struct cell *cells, uint32_t due,
             samples[pot->track].totals = cook_totals(&pot->cook, *cell);
         }
     }
+    for (size_t i = 0; row->instance.is_total && i < row->pot_count; i++)
+        cook_allow_dip(&row->pots[i].cook);
     ledger->sample_count += is_whole ? count : sift_samples(ledger, row, samples, due);
 }
 
