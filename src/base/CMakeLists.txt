@@ -8,6 +8,7 @@ add_library(tacho_base STATIC
     encoding.c
     error.c
     fault.c
+    guid.c
     hash.c
     json.c
     log.c

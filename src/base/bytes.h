@@ -88,6 +88,11 @@ static inline struct cursor cursor_part(struct cursor *cursor, size_t size)
     return (struct cursor){part, 0, cursor->is_big_endian, cursor->failed};
 }
 
+static inline uint8_t cursor_u8(struct cursor *cursor)
+{
+    return cursor_skip(cursor, 1) ? cursor->bytes.data[cursor->at - 1] : 0;
+}
+
 static inline uint16_t cursor_u16(struct cursor *cursor)
 {
     if (!cursor_skip(cursor, 2))
@@ -95,6 +100,18 @@ static inline uint16_t cursor_u16(struct cursor *cursor)
 
     const uint8_t *b = cursor->bytes.data + cursor->at - 2;
     return (uint16_t)(cursor->is_big_endian ? b[0] << 8 | b[1] : b[1] << 8 | b[0]);
+}
+
+/* Takes a UTF-16 string and its terminator, and gives the string. If the terminator is missing the
+ * cursor fails, and gives what there was. */
+static inline struct bytes cursor_utf16(struct cursor *cursor)
+{
+    struct cursor start = *cursor;
+    size_t size = 0;
+
+    while (cursor_u16(cursor) != 0)
+        size += 2;
+    return cursor_take(&start, size);
 }
 
 /* Compilers know these two patterns, and make each a single load. */

@@ -1,5 +1,11 @@
 add_library(tacho_formats STATIC
+    blg.c
+    blg_hosts.c
+    blg_layout.c
+    blg_sample.c
     capture.c
+    columns.c
+    etl.c
     perf_block.c
     perf_decoder.c
     perf_namer.c
@@ -8,5 +14,7 @@ add_library(tacho_formats STATIC
     perf_schemas.c
     protobuf.c
     snappy.c
+    time_zone.c
+    xpress.c
 )
 target_link_libraries(tacho_formats PUBLIC tacho_model tacho_os)

@@ -31,17 +31,6 @@ void perf_names_release(struct perf_names *names)
         release_table(&names->tables[i]);
 }
 
-/* Takes a UTF-16 string and its terminator. The cursor fails if that is missing. */
-static struct bytes take_string(struct cursor *cursor)
-{
-    struct cursor start = *cursor;
-    size_t size = 0;
-
-    while (cursor_u16(cursor) != 0)
-        size += 2;
-    return cursor_take(&start, size);
-}
-
 static bool parse_index(struct bytes string, uint32_t *index)
 {
     struct cursor digits = {.bytes = string};
@@ -83,13 +72,13 @@ static bool add_pairs(struct perf_names_table *table, struct bytes pairs, struct
 
     while (cursor_left(&cursor) > 0) {
         size_t at = cursor.at;
-        struct bytes number = take_string(&cursor);
+        struct bytes number = cursor_utf16(&cursor);
         uint32_t index;
 
         if (number.size == 0 && !cursor.failed)
             continue;
         bool has_index = parse_index(number, &index);
-        struct bytes text = has_index ? take_string(&cursor) : number;
+        struct bytes text = has_index ? cursor_utf16(&cursor) : number;
         if (cursor.failed)
             return error_set(err, "it is cut short at byte %zu", at);
         if (has_index && !add_pair(table, index, text))

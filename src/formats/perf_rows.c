@@ -43,9 +43,11 @@ static bool is_total(const struct perf_row *row)
     /* A program can be called anything, and a total has no pid. */
     if (row->clues[PERF_CLUE_PID] != 0)
         return false;
-    /* .NET's and ASP.NET's words for it, and `Processor Information`'s total of one node. */
-    return text_is(name, "_Total") || text_is(name, "_Global_") || text_is(name, "__Total__") ||
-           text_strip_suffix(&name, ",_Total");
+    /* .NET's and ASP.NET's words for it, and `Processor Information`'s total of one node. A log
+     * may have them in any letter case. */
+    return text_alike(name, TEXT_OF("_Total")) || text_alike(name, TEXT_OF("_Global_")) ||
+           text_alike(name, TEXT_OF("__Total__")) ||
+           text_alike(text_skip(name, text_find_last(name, ',')), TEXT_OF(",_Total"));
 }
 
 /* Whether no other instance can have its clues, now or later. Idle and the totals share pid 0, and

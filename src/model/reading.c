@@ -26,6 +26,7 @@ struct reading {
     const char *host; /* one of those: that of the next frame */
     struct question question;
     bool has_jump;
+    bool is_partial;
     struct recorded recorded;
     struct event_counts events;
     struct object *objects;
@@ -90,6 +91,7 @@ void reading_begin(struct reading *reading, struct question question)
     selection_release(former);
     reading->question = question;
     reading->has_jump = false;
+    reading->is_partial = false;
     reading->recorded = (struct recorded){ALL_INTERVALS};
     reading->answer_count = 0;
     reading->host = reading->own_host;
@@ -119,6 +121,16 @@ void reading_set_recorded(struct reading *reading, struct recorded recorded)
 struct recorded reading_recorded(const struct reading *reading)
 {
     return reading->recorded;
+}
+
+void reading_note_partial(struct reading *reading)
+{
+    reading->is_partial = true;
+}
+
+bool reading_is_partial(const struct reading *reading)
+{
+    return reading->is_partial;
 }
 
 void reading_count_events(struct reading *reading, struct event_counts counts)

@@ -133,8 +133,8 @@ void tracker_feed(struct tracker *tracker, const struct reading *reading)
         if (object->reading != reading)
             continue;
 
-        bool is_missing =
-            !object->is_in_reading && match_object(object->table.shape.match) & question.due;
+        bool is_missing = !object->is_in_reading && !reading_is_partial(reading) &&
+                          match_object(object->table.shape.match) & question.due;
         if (object->is_in_reading || is_missing)
             table_drop_leavers(&object->table, question.due & recorded_due, &tracker->ledger);
         object->is_in_reading = false;

@@ -2,6 +2,8 @@
 
 #include "base/buffer.h"
 #include "base/encoding.h"
+#include "os/disk.h"
+#include "sources/logs/etl_file.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -19,6 +21,7 @@ struct input {
     uint64_t offset;
     uint64_t size;
     bool can_seek;
+    bool is_read_anywhere;
     bool is_marked;
     uint64_t mark;
     bool has_ended;
@@ -197,23 +200,120 @@ void input_rewind(struct input *input)
     input->is_marked = false;
 }
 
+static size_t read_anywhere(struct input *input, uint64_t offset, char *out, size_t size)
+{
+    size_t done = 0;
+
+    while (done < size && input->failure == 0) {
+        uv_fs_t request;
+        uv_buf_t room = uv_buf_init(out + done, (unsigned)(size - done));
+        int result =
+            uv_fs_read(NULL, &request, input->file, &room, 1, (int64_t)(offset + done), NULL);
+
+        uv_fs_req_cleanup(&request);
+        if (result == 0 || result == UV_EOF)
+            break;
+        if (result > 0)
+            done += (size_t)result;
+        else if (result != UV_EINTR)
+            input->failure = result;
+    }
+    return done;
+}
+
+size_t input_read_at(struct input *input, uint64_t offset, void *out, size_t size)
+{
+    if (input->is_read_anywhere)
+        return read_anywhere(input, offset, out, size);
+    assert(offset >= input->offset);
+    while (input->offset < offset) {
+        size_t held = input_peek_all(input, 1).size;
+
+        if (held == 0)
+            return 0;
+        input_skip(input, offset - input->offset < held ? (size_t)(offset - input->offset) : held);
+    }
+
+    struct bytes bytes = input_peek(input, size);
+    if (bytes.size > 0)
+        memcpy(out, bytes.data, bytes.size);
+    return bytes.size;
+}
+
+/* It has no name by the time it is returned, so nothing is left of it however tacho ends. */
+static uv_file open_temporary_file(char *path, size_t room)
+{
+    static const char name[] = "/tacho-XXXXXX";
+    size_t size = room - sizeof name;
+    uv_fs_t request;
+    uv_fs_t removal;
+    int result = uv_os_tmpdir(path, &size);
+
+    if (result < 0)
+        return result;
+    memcpy(path + size, name, sizeof name);
+    result = uv_fs_mkstemp(NULL, &request, path, NULL);
+    if (result >= 0) {
+        uv_fs_unlink(NULL, &removal, request.path, NULL);
+        uv_fs_req_cleanup(&removal);
+    }
+    uv_fs_req_cleanup(&request);
+    path[size] = '\0';
+    return result;
+}
+
+/* Gives libuv's code, or 0. */
+static int copy_rest(struct input *input, uv_file copy)
+{
+    for (struct bytes bytes; (bytes = input_peek_all(input, 1)).size > 0;) {
+        uv_fs_t request;
+        uv_buf_t part = uv_buf_init((char *)bytes.data, (unsigned)bytes.size);
+        int result = uv_fs_write(NULL, &request, copy, &part, 1, -1, NULL);
+
+        uv_fs_req_cleanup(&request);
+        if (result < 0 && result != UV_EINTR)
+            return result;
+        input_skip(input, result > 0 ? (size_t)result : 0);
+    }
+    return 0;
+}
+
+static bool turn_to_copy(struct input *input, struct error *err)
+{
+    char folder[4096] = "";
+    uv_file copy = open_temporary_file(folder, sizeof folder);
+    int result = copy < 0 ? copy : copy_rest(input, copy);
+
+    if (copy >= 0) {
+        if (input->owns_file)
+            disk_close(input->file);
+        buffer_release(&input->held);
+        *input = (struct input){input->name,
+                                copy,
+                                true,
+                                input->held,
+                                .size = input->offset,
+                                .can_seek = true,
+                                .failure = input->failure};
+    }
+    if (result < 0)
+        return error_set(err, "cannot copy %s to a temporary file in %s: %s", input->name, folder,
+                         uv_strerror(result));
+    return input_check(input, err);
+}
+
+bool input_allow_seeking(struct input *input, struct error *err)
+{
+    assert(input->offset == 0);
+    input->is_read_anywhere = input->can_seek || turn_to_copy(input, err);
+    return input->is_read_anywhere;
+}
+
 bool input_check(const struct input *input, struct error *err)
 {
     return input->failure == 0 ||
            error_set(err, "cannot read %s: %s", input->name,
                      input->failure == UV_EISDIR ? "it is a folder" : uv_strerror(input->failure));
-}
-
-/* Its first record follows a buffer's header, and is a system record of group 0 and type 0. */
-static bool is_event_trace(struct bytes head)
-{
-    enum { RECORD_AT = 72, SYSTEM_32 = 0xC001, SYSTEM_64 = 0xC002 };
-    struct cursor record = {.bytes = head};
-
-    cursor_skip(&record, RECORD_AT + 2);
-    uint16_t kind = cursor_u16(&record);
-    cursor_skip(&record, 2);
-    return cursor_u16(&record) == 0 && !record.failed && (kind == SYSTEM_32 || kind == SYSTEM_64);
 }
 
 static bool is_text(struct bytes head)
@@ -226,16 +326,22 @@ static bool is_text(struct bytes head)
     return is_valid;
 }
 
-static const char *describe(struct bytes head)
+static const char *describe(struct input *input)
 {
+    struct bytes head = input_peek(input, INPUT_HEAD_SIZE);
     const char *kind = encoding_binary_kind(bytes_as_text(head));
 
     if (kind)
         return kind;
     if (head.size == 0)
         return "empty";
-    if (is_event_trace(head))
-        return "an ETW trace or a PerfMon binary log";
+    if (etl_is_at(head))
+        return etl_file_content(input) == ETL_COUNTER_LOG ? "a PerfMon binary log"
+                                                          : "a trace of ETW events";
+    if (bytes_start_with(head, TEXT_OF("This is BibTeX")) ||
+        bytes_start_with(head, TEXT_OF("This is 8-bit Big BibTeX")) ||
+        bytes_start_with(head, TEXT_OF("[0] Config.pm:")))
+        return "the log of a bibliography, written by BibTeX or Biber";
     if (bytes_start_with(head, TEXT_OF("\"(PDH-")))
         return "a PerfMon text log";
     return is_text(head) ? "text" : "binary data of an unknown kind";
@@ -243,8 +349,8 @@ static const char *describe(struct bytes head)
 
 void input_refuse(struct input *input, const char *wanted, struct error *err)
 {
-    struct bytes head = input_peek(input, INPUT_HEAD_SIZE);
+    const char *kind = describe(input);
 
     if (input_check(input, err))
-        error_format(err, "cannot read %s: it is %s, not %s", input->name, describe(head), wanted);
+        error_format(err, "cannot read %s: it is %s, not %s", input->name, kind, wanted);
 }

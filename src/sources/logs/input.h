@@ -41,6 +41,12 @@ void input_mark(struct input *input);
 bool input_has_room(const struct input *input);
 void input_rewind(struct input *input);
 
+/* Copies what lies at an offset, and returns how much there was. It skips up to there, so the
+ * offset must not go back, unless seeking is allowed. */
+size_t input_read_at(struct input *input, uint64_t offset, void *out, size_t size);
+/* For an input of which nothing has been skipped. A pipe is first copied to a temporary file. */
+bool input_allow_seeking(struct input *input, struct error *err);
+
 /* False if reading has failed. */
 bool input_check(const struct input *input, struct error *err);
 /* For an input of which nothing has been skipped: says what it is, and that it is not `wanted`. */

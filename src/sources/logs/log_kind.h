@@ -14,4 +14,5 @@ struct log_kind {
     void (*close)(void *reader);
 };
 
+extern const struct log_kind binary_log_kind;
 extern const struct log_kind block_log_kind;

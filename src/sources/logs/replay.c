@@ -6,6 +6,7 @@
 
 static const struct log_kind *const kinds[] = {
     &block_log_kind,
+    &binary_log_kind,
 };
 
 struct replay {

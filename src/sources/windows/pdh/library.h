@@ -1,8 +1,8 @@
 /* pdh.dll, loaded when first needed, with UTF-8 names and raw cells. Every call can block. */
 #pragma once
 #include "base/error.h"
+#include "formats/columns.h"
 #include "model/frame.h"
-#include "sources/windows/portable/columns.h"
 
 struct pdh;
 struct pdh_query;

@@ -216,11 +216,12 @@ TEST(files_of_other_kinds_are_called_what_they_are)
         const char *message;
     } cases[] = {
         {TEXT_OF(""), "cannot read f: it is empty, not a capture or a block"},
-        {TEXT_OF("This is BibTeX\n"), "it is text, not"},
+        {TEXT_OF("Dear diary\n"), "it is text, not"},
+        {TEXT_OF("This is BibTeX, Version 0.99d\n"), "a bibliography, written by BibTeX"},
         {TEXT_OF("\"(PDH-CSV 4.0)\""), "it is a PerfMon text log, not"},
         {TEXT_OF("\x1F\x8B\x08"), "it is a gzip archive, not"},
         {TEXT_OF("\1\2\3\4\5\6"), "it is binary data of an unknown kind, not"},
-        {{trace, sizeof trace}, "it is an ETW trace or a PerfMon binary log, not"},
+        {{trace, sizeof trace}, "it is a trace of ETW events, not"},
     };
 
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

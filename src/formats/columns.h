@@ -26,5 +26,7 @@ void columns_reset(struct columns *columns, size_t counter_count);
 void columns_begin(struct columns *columns, size_t counter);
 /* The name is "instance" or "parent/instance". */
 void columns_add(struct columns *columns, struct text name, struct cell cell);
+/* For the one instance `name#number`, whose namesakes need not be there. */
+void columns_put(struct columns *columns, struct text name, uint32_t number, struct cell cell);
 /* An instance without any cell has gone, and gets no row. */
 void columns_fill(const struct columns *columns, struct perf_rows *rows, struct frame *frame);

@@ -1,8 +1,9 @@
-#include "sources/windows/portable/columns.h"
+#include "formats/columns.h"
 
 #include "base/array.h"
 #include "base/hash.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -40,38 +41,54 @@ void columns_begin(struct columns *columns, size_t counter)
     map_clear(&columns->namesakes);
 }
 
-static bool add_row(struct columns *columns, uint64_t key, struct text name)
+static bool add_row(struct columns *columns, uint64_t key, struct text name, uint32_t suffix)
 {
     size_t row = columns->row_count;
     size_t name_at = columns->names.size;
 
     buffer_add(&columns->names, name);
+    if (suffix > 0)
+        buffer_add_format(&columns->names, "#%" PRIu32, suffix);
     if (row == FRAME_MAX_ROWS || columns->names.failed ||
         !ARRAY_RESERVE(columns->rows, columns->row_capacity, row + 1) ||
         !ARRAY_RESERVE(columns->cells, columns->cell_capacity, (row + 1) * columns->width) ||
         !map_put(&columns->by_key, key, (uint32_t)row))
         return false;
     memset(columns->cells + row * columns->width, 0, columns->width * sizeof *columns->cells);
-    columns->rows[columns->row_count++] = (struct column_row){name_at, name.size, false};
+    columns->rows[columns->row_count++] =
+        (struct column_row){name_at, columns->names.size - name_at, false};
     return true;
+}
+
+/* The name and the suffix are for a row that is new. */
+static void set_cell(struct columns *columns, uint64_t key, struct text name, uint32_t suffix,
+                     struct cell cell)
+{
+    uint32_t row = (uint32_t)columns->row_count;
+
+    if (!map_get(&columns->by_key, key, &row) && !add_row(columns, key, name, suffix)) {
+        columns->dropped++;
+    } else if (cell.is_present) {
+        columns->cells[row * columns->width + columns->column] = cell;
+        columns->rows[row].has_cell = true;
+    }
 }
 
 void columns_add(struct columns *columns, struct text name, struct cell cell)
 {
-    uint64_t name_hash = hash_text(name);
+    uint64_t name_hash = hash_text_lower(name);
     uint32_t number = 0;
-    uint32_t row = (uint32_t)columns->row_count;
 
     map_get(&columns->namesakes, name_hash, &number);
-
-    uint64_t key = hash_pair(name_hash, number);
-    if (!map_put(&columns->namesakes, name_hash, number + 1) ||
-        (!map_get(&columns->by_key, key, &row) && !add_row(columns, key, name))) {
+    if (map_put(&columns->namesakes, name_hash, number + 1))
+        set_cell(columns, hash_pair(name_hash, number), name, 0, cell);
+    else
         columns->dropped++;
-        return;
-    }
-    columns->cells[row * columns->width + columns->column] = cell;
-    columns->rows[row].has_cell |= cell.is_present;
+}
+
+void columns_put(struct columns *columns, struct text name, uint32_t number, struct cell cell)
+{
+    set_cell(columns, hash_pair(hash_text_lower(name), number), name, number, cell);
 }
 
 static struct perf_row split_name(struct text name)

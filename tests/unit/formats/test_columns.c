@@ -1,4 +1,4 @@
-#include "sources/windows/portable/columns.h"
+#include "formats/columns.h"
 #include "support/unit.h"
 
 enum { PID, START, BYTES };
