@@ -1,0 +1,51 @@
+# eBPF programs, which clang compiles whatever compiles the rest. libbpf is loaded when it is
+# wanted, so only its headers are needed here.
+
+find_program(bpf_CLANG clang)
+find_path(bpf_INCLUDE_DIR bpf/libbpf_version.h)
+set(bpf_FOUND OFF)
+if(bpf_CLANG AND bpf_INCLUDE_DIR)
+    file(STRINGS ${bpf_INCLUDE_DIR}/bpf/libbpf_version.h bpf_major REGEX "MAJOR_VERSION [1-9]")
+    if(bpf_major)
+        set(bpf_FOUND ON)
+    endif()
+endif()
+
+include(CMakeDependentOption)
+cmake_dependent_option(TACHO_BPF "Count live TCP bytes with eBPF" ON bpf_FOUND OFF)
+if(NOT bpf_FOUND)
+    message(STATUS "No clang, or no headers of libbpf 1.0 or later: building without eBPF")
+endif()
+
+# tacho_embed_bpf(TARGET NAME.bpf.c HEADER...) lets the target include NAME.bpf.inc: the compiled
+# object, as the elements of an array of bytes.
+function(tacho_embed_bpf target file)
+    cmake_path(GET file STEM LAST_ONLY name)
+    set(folder ${PROJECT_BINARY_DIR}/bpf)
+    set(source ${CMAKE_CURRENT_SOURCE_DIR}/${file})
+    string(REPLACE "_ENDIAN" "" order ${CMAKE_C_BYTE_ORDER})
+    string(REPLACE LITTLE bpfel order ${order})
+    string(REPLACE BIG bpfeb order ${order})
+    # The kernel's headers for this machine give the types; -g gives the BTF that CO-RE needs.
+    set(includes ${bpf_INCLUDE_DIR} ${CMAKE_C_IMPLICIT_INCLUDE_DIRECTORIES})
+    list(TRANSFORM includes PREPEND -idirafter)
+    set(command ${bpf_CLANG} -target ${order} -O2 -g -Wall -Wextra -Wconversion
+                -I${PROJECT_SOURCE_DIR}/src ${includes} -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=
+                -fdebug-compilation-dir=. -c ${source} -o ${folder}/${name}.o)
+    add_custom_command(OUTPUT ${folder}/${name}.inc
+                       COMMAND ${command} $<$<BOOL:${TACHO_WERROR}>:-Werror>
+                       COMMAND ${CMAKE_COMMAND} -DSTEM=${folder}/${name}
+                               -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/list_bytes.cmake
+                       DEPENDS ${file} ${ARGN}
+                       BYPRODUCTS ${folder}/${name}.o
+                       COMMAND_EXPAND_LISTS VERBATIM)
+    add_custom_target(${name} DEPENDS ${folder}/${name}.inc)
+    add_dependencies(${target} ${name})
+    target_include_directories(${target} PRIVATE ${folder})
+    target_include_directories(${target} SYSTEM PRIVATE ${bpf_INCLUDE_DIR})
+
+    # For clang-tidy, since CMake lists only what its own compiler compiles.
+    list(JOIN command "' '" line)
+    file(WRITE ${folder}/compile_commands.json
+         "[{\"directory\": \"${folder}\", \"file\": \"${source}\", \"command\": \"'${line}'\"}]\n")
+endfunction()

@@ -1,0 +1,225 @@
+/* Runs in the kernel, each time that a call has sent or received on a socket. probe_loader.c picks
+ * the programs that suit the kernel. */
+#include "sources/events/linux/probe_layout.h"
+
+#include <linux/bpf.h>
+
+#include <bpf/bpf_core_read.h>
+#include <bpf/bpf_endian.h>
+#include <bpf/bpf_helpers.h>
+
+/* The kernel lets only programs that are compatible with the GPL read its structures. */
+const char license_name[] SEC("license") = "Dual MIT/GPL";
+
+enum { AF_INET = 2, AF_INET6 = 10, SOCK_STREAM = 1, IPPROTO_TCP = 6, IPPROTO_MPTCP = 262 };
+enum { MSG_PEEK = 0x2, MSG_ERRQUEUE = 0x2000 };
+enum { LANES = 8, WAKING_RECORDS = 16 };
+
+/* The kernel's fields that are used. libbpf finds where they lie in the kernel that runs. */
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
+#pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
+struct in6_addr {
+    union {
+        __u32 u6_addr32[4];
+    } in6_u;
+};
+
+struct sock_common {
+    __u32 skc_daddr;
+    __u16 skc_dport;
+    __u16 skc_family;
+    struct in6_addr skc_v6_daddr;
+};
+
+struct sock {
+    struct sock_common __sk_common;
+    __u16 sk_type;
+    __u16 sk_protocol;
+};
+
+struct inet_sock {
+    __u16 inet_sport;
+};
+
+struct socket {
+    struct sock *sk;
+};
+
+struct task_struct {
+    struct task_struct *group_leader;
+    char comm[16];
+};
+#pragma clang attribute pop
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+/* Each of these is alone in its section, which is how the loader finds it. */
+const volatile struct probe_settings settings SEC(".rodata");
+volatile __u64 boot_utc_ns SEC(".data"); /* UTC when the monotonic clock read 0 */
+__u64 lost SEC(".bss");
+
+/* Holds the hash table that sums go to at present. The loader makes the tables. */
+struct {
+    __uint(type, BPF_MAP_TYPE_ARRAY_OF_MAPS);
+    __uint(max_entries, 1);
+    __uint(key_size, sizeof(__u32));
+    __uint(value_size, sizeof(__u32));
+} current_table SEC(".maps");
+
+struct {
+    __uint(type, BPF_MAP_TYPE_RINGBUF);
+} ring SEC(".maps");
+
+static __always_inline bool is_tcp(const struct sock *sk)
+{
+    return (sk->sk_protocol == IPPROTO_TCP || sk->sk_protocol == IPPROTO_MPTCP) &&
+           sk->sk_type == SOCK_STREAM &&
+           (sk->__sk_common.skc_family == AF_INET || sk->__sk_common.skc_family == AF_INET6);
+}
+
+static __always_inline void read_address(const struct sock *sk, __u32 *address)
+{
+    const struct sock_common *common = &sk->__sk_common;
+
+    if (bpf_core_field_exists(common->skc_v6_daddr) && common->skc_family == AF_INET6) {
+        address[0] = common->skc_v6_daddr.in6_u.u6_addr32[0];
+        address[1] = common->skc_v6_daddr.in6_u.u6_addr32[1];
+        address[2] = common->skc_v6_daddr.in6_u.u6_addr32[2];
+        address[3] = common->skc_v6_daddr.in6_u.u6_addr32[3];
+    } else {
+        address[2] = bpf_htonl(0xFFFF);
+        address[3] = common->skc_daddr;
+    }
+}
+
+/* As tacho's own namespace numbers it. */
+static __always_inline __s32 read_pid(void)
+{
+    struct bpf_pidns_info ids;
+
+    if (settings.pid_namespace_inode == 0)
+        return (__s32)(bpf_get_current_pid_tgid() >> 32);
+    if (bpf_get_ns_current_pid_tgid(settings.pid_namespace_device, settings.pid_namespace_inode,
+                                    &ids, sizeof ids) != 0)
+        return -1;
+    return (__s32)ids.tgid;
+}
+
+static __always_inline void describe(const struct sock *sk, bool is_send, struct probe_key *key)
+{
+    if (settings.reads_direction)
+        key->is_send = is_send;
+    if (settings.reads_address)
+        read_address(sk, key->address);
+    if (settings.reads_remote_port)
+        key->remote_port = bpf_ntohs(sk->__sk_common.skc_dport);
+    /* Not skc_num, which is 0 once the connection is over, though data may be left to read. */
+    if (settings.reads_local_port)
+        key->local_port = bpf_ntohs(BPF_CORE_READ((const struct inet_sock *)sk, inet_sport));
+    if (settings.reads_pid)
+        key->pid = read_pid();
+    /* The leader's name, since a thread may have its own. */
+    if (settings.reads_process)
+        BPF_CORE_READ_STR_INTO(&key->process, (struct task_struct *)bpf_get_current_task(),
+                               group_leader, comm);
+}
+
+/* False if the table is full, or another processor is just adding the same key. */
+static __always_inline bool merge(void *table, struct probe_record *record)
+{
+    if (settings.window_ns != 0)
+        record->key.window = (__u32)(record->sum.time_ns / settings.window_ns);
+    record->key.lane = bpf_get_smp_processor_id() % LANES;
+
+    struct probe_sum *sum = bpf_map_lookup_elem(table, &record->key);
+    if (!sum)
+        return bpf_map_update_elem(table, &record->key, &record->sum, BPF_NOEXIST) == 0;
+    __sync_fetch_and_add(&sum->size, record->sum.size);
+    __sync_fetch_and_add(&sum->count, 1);
+    return true;
+}
+
+/* A wake-up costs more than all the rest, so only the few records at the mark ask for one. */
+static __always_inline void stream(struct probe_record *record)
+{
+    __u64 past_mark = bpf_ringbuf_query(&ring, BPF_RB_AVAIL_DATA) - settings.wake_at_bytes;
+    bool wakes = past_mark < WAKING_RECORDS * sizeof *record;
+
+    if (bpf_ringbuf_output(&ring, record, sizeof *record,
+                           wakes ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP) != 0)
+        __sync_fetch_and_add(&lost, 1);
+}
+
+static __always_inline int count(const struct sock *sk, int result, bool is_send)
+{
+    if (result <= 0 || !sk || !is_tcp(sk))
+        return 0;
+
+    /* The table before the clock: whatever goes to the next table is then later than the swap. */
+    __u32 first = 0;
+    void *table = settings.merges ? bpf_map_lookup_elem(&current_table, &first) : 0;
+    struct probe_record record = {.sum = {bpf_ktime_get_ns() + boot_utc_ns, (__u64)result, 1}};
+
+    describe(sk, is_send, &record.key);
+    if (!table || !merge(table, &record))
+        stream(&record);
+    return 0;
+}
+
+/* What was peeked at will be read again, and the error queue gives back what was sent. */
+static __always_inline int count_received(const struct sock *sk, int result, int flags)
+{
+    return flags & (MSG_PEEK | MSG_ERRQUEUE) ? 0 : count(sk, result, false);
+}
+
+/* Each program is given its hook's arguments, and after a function's, what that returned. */
+#define PROGRAM(hook, name) \
+    int name(const __u64 *arguments); \
+    SEC(hook) int name(const __u64 *arguments)
+#define SOCK_OF(socket_pointer) (((const struct socket *)(socket_pointer))->sk)
+
+/* From Linux 6.3. Both are (sock, result, flags). */
+
+PROGRAM("tp_btf/sock_send_length", tacho_send)
+{
+    return count((const struct sock *)arguments[0], (int)arguments[1], true);
+}
+
+PROGRAM("tp_btf/sock_recv_length", tacho_recv)
+{
+    return count_received((const struct sock *)arguments[0], (int)arguments[1], (int)arguments[2]);
+}
+
+/* In their place before that: (socket, message, size), and to receive, flags too. */
+
+PROGRAM("fexit/inet_sendmsg", tacho_send4)
+{
+    return count(SOCK_OF(arguments[0]), (int)arguments[3], true);
+}
+
+PROGRAM("fexit/inet6_sendmsg", tacho_send6)
+{
+    return count(SOCK_OF(arguments[0]), (int)arguments[3], true);
+}
+
+PROGRAM("fexit/inet_recvmsg", tacho_recv4)
+{
+    return count_received(SOCK_OF(arguments[0]), (int)arguments[4], (int)arguments[3]);
+}
+
+PROGRAM("fexit/inet6_recvmsg", tacho_recv6)
+{
+    return count_received(SOCK_OF(arguments[0]), (int)arguments[4], (int)arguments[3]);
+}
+
+/* What passes none of those: splice from a socket, and before Linux 6.5, sendfile and splice to
+ * one. Both take a socket and four more. */
+
+PROGRAM("fexit/tcp_splice_read", tacho_splice)
+{
+    return count(SOCK_OF(arguments[0]), (int)arguments[5], false);
+}
+
+PROGRAM("fexit/inet_sendpage", tacho_sendpage)
+{
+    return count(SOCK_OF(arguments[0]), (int)arguments[5], true);
+}

@@ -1,0 +1,325 @@
+/* A scan that may merge is summed in the kernel, in one of two tables. Each pump swaps them, and
+ * empties the one that is then at rest. Any other scan, and whatever finds no room in the table,
+ * comes through a ring. */
+#include "sources/events/linux/probe.h"
+
+#include "os/clock.h"
+#include "sources/events/event_stream.h"
+#include "sources/events/linux/probe_loader.h"
+#include "sources/linux/proc_file.h"
+
+#include <errno.h>
+#include <linux/capability.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum {
+    TABLE_KEYS = 16384,
+    BATCH_KEYS = 512,
+    STREAM_RING_BYTES = 8 << 20,
+    OVERFLOW_RING_BYTES = 1 << 20,
+    MILLISECOND_NS = 1000000,
+    SHORTEST_MERGED_WINDOW_NS = MILLISECOND_NS,
+    RING_DISORDER_NS = 250 * MILLISECOND_NS, /* allowed between a record's time and its arrival */
+    WAIT_MS = EVENT_STREAM_WAIT_MS - 20,     /* a swap takes the rest */
+};
+
+#define FIRST_PID_NAMESPACE_INODE 0xEFFFFFFC
+
+struct probe {
+    struct bpf_library bpf;
+    struct probe_plan plan;
+    struct loaded_probe loaded;
+    int64_t clock_shift_ns;
+    uint64_t lost; /* as far as it has been told */
+
+    int tables[2]; /* the first is in use */
+    uint32_t key_size;
+    char keys[BATCH_KEYS * sizeof(struct probe_key)];
+    struct probe_sum sums[BATCH_KEYS];
+
+    struct ring_buffer *ring;
+    int ring_poll;
+    /* Of the last reading of the ring. */
+    const struct event_handler *handler;
+    size_t records_left; /* 0 if it stopped short of the end */
+    int64_t last_record_ns;
+};
+
+/* Asked first, so that an ordinary user's agent never loads libbpf. */
+static bool is_privileged(void)
+{
+    struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
+    struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {0};
+
+    syscall(SYS_capget, &header, sets);
+
+    uint64_t held = (uint64_t)sets[1].effective << 32 | sets[0].effective;
+    return (held >> CAP_SYS_ADMIN & 1) || (held >> CAP_BPF & held >> CAP_PERFMON & 1);
+}
+
+/* How far a time namespace has put this process's monotonic clock ahead of the kernel's. */
+static int64_t read_clock_shift_ns(void)
+{
+    char storage[128];
+    struct text rest = proc_peek(storage, sizeof storage, "/proc", "self/timens_offsets");
+    struct text word;
+    int64_t seconds, nanoseconds;
+
+    if (text_strip_prefix(&rest, "monotonic") && text_next_word(&rest, &word) &&
+        text_to_i64(word, &seconds) && text_next_word(&rest, &word) &&
+        text_to_i64(word, &nanoseconds))
+        return seconds * 1000 * MILLISECOND_NS + nanoseconds;
+    return 0;
+}
+
+/* A pause between the two clocks can only make it smaller, so the greatest is the truest. */
+static uint64_t read_boot_utc_ns(const struct probe *self)
+{
+    int64_t best = INT64_MIN;
+
+    for (int attempt = 0; attempt < 3; attempt++) {
+        int64_t boot_ns = clock_utc_ns();
+
+        boot_ns -= (int64_t)clock_monotonic_ns();
+        best = boot_ns > best ? boot_ns : best;
+    }
+    return (uint64_t)(best + self->clock_shift_ns);
+}
+
+static void make_plan(struct probe *self, const struct scan *scan)
+{
+    bool merges =
+        scan->may_merge && (scan->window_ns == 0 || scan->window_ns >= SHORTEST_MERGED_WINDOW_NS);
+    struct probe_settings *settings = &self->plan.settings;
+    struct stat pids;
+
+    self->clock_shift_ns = read_clock_shift_ns();
+    self->plan.boot_utc_ns = read_boot_utc_ns(self);
+    self->plan.ring_bytes = merges ? OVERFLOW_RING_BYTES : STREAM_RING_BYTES;
+    *settings = (struct probe_settings){
+        .window_ns = (uint64_t)scan->window_ns,
+        .wake_at_bytes = self->plan.ring_bytes / 8,
+        .merges = merges,
+        .reads_direction = scan_reads(scan, TCP_DIRECTION),
+        .reads_address = scan_reads(scan, TCP_REMOTE_ADDR),
+        .reads_remote_port = scan_reads(scan, TCP_REMOTE_PORT),
+        .reads_local_port = scan_reads(scan, TCP_LOCAL_PORT),
+        .reads_pid = scan_reads(scan, TCP_PID),
+        .reads_process = scan_reads(scan, TCP_PROCESS),
+    };
+    if (stat("/proc/self/ns/pid", &pids) == 0 && pids.st_ino != FIRST_PID_NAMESPACE_INODE) {
+        settings->pid_namespace_inode = pids.st_ino;
+        settings->pid_namespace_device = pids.st_dev;
+    }
+
+    if (settings->reads_process)
+        self->key_size = sizeof(struct probe_key);
+    else if (settings->reads_remote_port || settings->reads_local_port || settings->reads_pid)
+        self->key_size = offsetof(struct probe_key, process);
+    else
+        self->key_size = offsetof(struct probe_key, remote_port);
+}
+
+static bool make_tables(struct probe *self, struct error *err)
+{
+    for (size_t i = 0; i < COUNT_OF(self->tables); i++) {
+        self->tables[i] = self->bpf.bpf_map_create(
+            BPF_MAP_TYPE_HASH, "tacho_sums", self->key_size, sizeof(struct probe_sum),
+            self->plan.settings.merges ? TABLE_KEYS : 1, NULL);
+        if (self->tables[i] < 0)
+            return error_errno(err, errno, "cannot make a table in the kernel");
+    }
+    self->plan.table = self->tables[0];
+    return true;
+}
+
+static void tell(const struct probe *self, const struct probe_record *record)
+{
+    const struct probe_key *key = &record->key;
+    struct transfer transfer = {
+        .time_ns = (int64_t)record->sum.time_ns,
+        .size = record->sum.size,
+        .count = record->sum.count,
+        .remote_port = key->remote_port,
+        .local_port = key->local_port,
+        .is_send = key->is_send,
+        .pid = self->plan.settings.reads_pid ? key->pid : -1,
+        .process = {key->process, strnlen(key->process, sizeof key->process)},
+    };
+
+    memcpy(transfer.remote_address, key->address, sizeof transfer.remote_address);
+    if (self->handler->on_transfer)
+        self->handler->on_transfer(self->handler->context, &transfer);
+}
+
+static int on_record(void *context, void *data, size_t size)
+{
+    struct probe *self = context;
+    const struct probe_record *record = data;
+
+    (void)size;
+    tell(self, record);
+    self->last_record_ns = (int64_t)record->sum.time_ns;
+    return --self->records_left > 0 ? 0 : -EAGAIN;
+}
+
+/* By the edge: the ring is seldom empty, and only the program's wake-up is to end a wait. */
+static bool open_ring(struct probe *self, struct error *err)
+{
+    struct epoll_event event = {.events = EPOLLIN | EPOLLET};
+
+    self->records_left = 1;
+    if (!(self->ring = self->bpf.ring_buffer__new(self->loaded.ring, on_record, self, NULL)) ||
+        (self->ring_poll = epoll_create1(EPOLL_CLOEXEC)) < 0 ||
+        epoll_ctl(self->ring_poll, EPOLL_CTL_ADD, self->loaded.ring, &event) != 0)
+        return error_errno(err, errno, "cannot open the program's ring");
+    return true;
+}
+
+static bool start(struct probe *self, const struct scan *scan, struct obstacle *obstacle)
+{
+    if (!is_privileged()) {
+        obstacle->repair = "run as root, or as a service with "
+                           "AmbientCapabilities=CAP_BPF CAP_PERFMON and SystemCallFilter=bpf";
+        return error_set(&obstacle->cause, "it takes root, or CAP_BPF and CAP_PERFMON");
+    }
+    if (!bpf_library_open(&self->bpf, &obstacle->cause)) {
+        obstacle->repair = "install libbpf 1.0 or later: sudo apt-get install libbpf1";
+        return false;
+    }
+    obstacle->repair = "use Linux 5.8 or later, outside any container or sandbox that forbids bpf";
+    make_plan(self, scan);
+    return make_tables(self, &obstacle->cause) &&
+           probe_load(&self->loaded, &self->bpf, &self->plan, obstacle) &&
+           open_ring(self, &obstacle->cause);
+}
+
+struct probe *probe_open(const struct scan *scan, struct obstacle *obstacle)
+{
+    struct probe *self = calloc(1, sizeof *self);
+
+    obstacle->repair = NULL;
+    if (!self) {
+        error_no_memory(&obstacle->cause);
+        return NULL;
+    }
+    self->tables[0] = self->tables[1] = self->ring_poll = -1;
+    if (start(self, scan, obstacle))
+        return self;
+    probe_close(self);
+    return NULL;
+}
+
+void probe_close(struct probe *probe)
+{
+    if (!probe)
+        return;
+    if (probe->ring)
+        probe->bpf.ring_buffer__free(probe->ring);
+    probe_unload(&probe->loaded, &probe->bpf);
+
+    const int descriptors[] = {probe->tables[0], probe->tables[1], probe->ring_poll};
+    for (size_t i = 0; i < COUNT_OF(descriptors); i++) {
+        if (descriptors[i] >= 0)
+            close(descriptors[i]);
+    }
+    bpf_library_close(&probe->bpf);
+    free(probe);
+}
+
+/* The two clocks part only when UTC is set, or the machine sleeps. */
+static void follow_clock(struct probe *self)
+{
+    uint64_t boot_utc_ns = read_boot_utc_ns(self);
+
+    if (llabs((int64_t)(boot_utc_ns - self->plan.boot_utc_ns)) > MILLISECOND_NS &&
+        self->bpf.bpf_map_update_elem(self->loaded.boot_utc_ns, &(uint32_t){0}, &boot_utc_ns,
+                                      BPF_ANY) == 0)
+        self->plan.boot_utc_ns = boot_utc_ns;
+}
+
+/* Takes no more than the ring holds, so it ends however fast records come. */
+static void read_ring(struct probe *self)
+{
+    self->records_left = self->plan.ring_bytes / sizeof(struct probe_record);
+    self->bpf.ring_buffer__consume(self->ring);
+}
+
+/* The kernel returns from this only when every run that may hold the old table has ended. */
+static bool swap_tables(struct probe *self, struct error *err)
+{
+    int next = self->tables[1];
+
+    if (self->bpf.bpf_map_update_elem(self->loaded.current_table, &(uint32_t){0}, &next, BPF_ANY))
+        return error_errno(err, errno, "cannot swap the kernel's tables of sums");
+    self->tables[1] = self->tables[0];
+    self->tables[0] = next;
+    return true;
+}
+
+static bool empty_resting_table(struct probe *self, struct error *err)
+{
+    uint32_t position = 0;
+
+    for (bool is_last = false; !is_last;) {
+        uint32_t count = BATCH_KEYS;
+
+        is_last = self->bpf.bpf_map_lookup_and_delete_batch(
+                      self->tables[1], &position, &position, self->keys, self->sums, &count, NULL) != 0;
+        if (is_last && errno != ENOENT)
+            return error_errno(err, errno, "cannot read the kernel's table of sums");
+        for (size_t i = 0; i < count; i++) {
+            struct probe_record record = {.sum = self->sums[i]};
+
+            memcpy(&record.key, self->keys + i * self->key_size, self->key_size);
+            tell(self, &record);
+        }
+    }
+    return true;
+}
+
+static void tell_lost(struct probe *self)
+{
+    uint64_t lost = 0;
+
+    self->bpf.bpf_map_lookup_elem(self->loaded.lost, &(uint32_t){0}, &lost);
+    lost += probe_skipped_runs(&self->loaded, &self->bpf);
+    if (lost > self->lost) {
+        self->handler->on_lost(self->handler->context, lost - self->lost);
+        self->lost = lost;
+    }
+}
+
+bool probe_pump(struct probe *probe, const struct event_handler *handler, struct error *err)
+{
+    bool is_behind = probe->records_left == 0;
+
+    epoll_wait(probe->ring_poll, &(struct epoll_event){0}, 1, is_behind ? 0 : WAIT_MS);
+    follow_clock(probe);
+    probe->handler = handler;
+
+    int64_t progress_ns = clock_utc_ns();
+    read_ring(probe);
+    if (probe->plan.settings.merges) {
+        if (!swap_tables(probe, err) || !empty_resting_table(probe, err))
+            return false;
+        read_ring(probe);
+    } else {
+        progress_ns -= RING_DISORDER_NS;
+    }
+    if (probe->records_left == 0 && probe->last_record_ns - RING_DISORDER_NS < progress_ns)
+        progress_ns = probe->last_record_ns - RING_DISORDER_NS;
+    tell_lost(probe);
+    handler->on_progress(handler->context, progress_ns);
+    return true;
+}
+
+bool probe_sees_splice(const struct probe *probe)
+{
+    return probe->loaded.sees_splice;
+}
