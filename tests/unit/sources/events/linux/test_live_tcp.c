@@ -227,9 +227,10 @@ static void make_short_connections(const struct watch *watch, int count)
         struct pair pair = connect_pair(watch, AF_INET);
 
         exchange(pair, 10, 1);
-        setsockopt(pair.server, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0},
+        setsockopt(pair.client, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0},
                    sizeof(struct linger));
-        close_pair(pair);
+        close(pair.client);
+        close(pair.server);
     }
 }
 
