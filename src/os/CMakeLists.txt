@@ -13,6 +13,7 @@ add_library(tacho_os STATIC
     ${TACHO_OS}/datagram.c
     ${TACHO_OS}/disk.c
     ${TACHO_OS}/http_client.c
+    ${TACHO_OS}/pipe.c
     ${TACHO_OS}/service.c
     ${TACHO_OS}/signals.c
     ${TACHO_OS}/stream.c

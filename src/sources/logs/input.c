@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/encoding.h"
 #include "os/disk.h"
+#include "os/pipe.h"
 #include "sources/logs/etl_file.h"
 
 #include <assert.h>
@@ -24,6 +25,9 @@ struct input {
     bool is_read_anywhere;
     bool is_marked;
     uint64_t mark;
+    bool keeps_up;
+    bool follows;
+    bool is_idle;
     bool has_ended;
     int failure; /* libuv's code, or 0 */
 };
@@ -136,6 +140,9 @@ static void read_chunk(struct input *input)
     uv_fs_t request;
     int size = UV_ENOMEM;
 
+    input->is_idle = input->keeps_up && !input->can_seek && !pipe_wait(input->file, 0);
+    if (input->is_idle)
+        return;
     drop_skipped(input);
     uv_buf_t room = uv_buf_init(buffer_reserve(&input->held, CHUNK_SIZE), CHUNK_SIZE);
     if (room.base) {
@@ -146,6 +153,8 @@ static void read_chunk(struct input *input)
     }
     if (size > 0) {
         input->held.size += (size_t)size;
+    } else if (size == 0 && input->follows) {
+        input->is_idle = true;
     } else if (size != UV_EINTR) {
         input->has_ended = true;
         /* That is how a pipe ends on Windows. */
@@ -156,7 +165,7 @@ static void read_chunk(struct input *input)
 struct bytes input_peek_all(struct input *input, size_t size)
 {
     assert(size <= INPUT_MAX_PEEK);
-    while (ahead(input).size < size && !input->has_ended)
+    while (ahead(input).size < size && !input->has_ended && !input->is_idle)
         read_chunk(input);
     return ahead(input);
 }
@@ -307,6 +316,68 @@ bool input_allow_seeking(struct input *input, struct error *err)
     assert(input->offset == 0);
     input->is_read_anywhere = input->can_seek || turn_to_copy(input, err);
     return input->is_read_anywhere;
+}
+
+void input_keep_up(struct input *input, bool follows)
+{
+    input->keeps_up = true;
+    input->follows = follows && input->can_seek;
+}
+
+bool input_is_idle(const struct input *input)
+{
+    return input->is_idle;
+}
+
+/* A writer goes on with a renamed file until it opens the new one, so that must hold something. */
+static bool has_successor(const struct input *input)
+{
+    uint64_t read_size = input->offset + ahead(input).size;
+    uv_fs_t named;
+    uv_fs_t own;
+    bool is_replaced = uv_fs_stat(NULL, &named, input->name, NULL) == 0 &&
+                       named.statbuf.st_size > 0 && !input_is_file(input, input->name);
+    bool is_over =
+        uv_fs_fstat(NULL, &own, input->file, NULL) == 0 &&
+        (own.statbuf.st_size < read_size || (own.statbuf.st_size == read_size && is_replaced));
+
+    uv_fs_req_cleanup(&named);
+    uv_fs_req_cleanup(&own);
+    return is_over;
+}
+
+void input_wait(struct input *input, unsigned wait_ms)
+{
+    if (input->follows) {
+        uv_sleep(wait_ms);
+        input->has_ended |= has_successor(input);
+    } else {
+        pipe_wait(input->file, wait_ms);
+    }
+    input->is_idle = false;
+}
+
+bool input_start_over(struct input *input)
+{
+    uv_fs_t request;
+
+    if (!input->follows || input->failure != 0)
+        return false;
+
+    uv_file file = uv_fs_open(NULL, &request, input->name, UV_FS_O_RDONLY, 0, NULL);
+    uv_fs_req_cleanup(&request);
+    if (file < 0) {
+        input->failure = file;
+        return false;
+    }
+    uv_fs_close(NULL, &request, input->file, NULL);
+    uv_fs_req_cleanup(&request);
+    buffer_truncate(&input->held, 0);
+    input->file = file;
+    input->start = 0;
+    input->offset = 0;
+    input->has_ended = false;
+    return true;
 }
 
 bool input_check(const struct input *input, struct error *err)

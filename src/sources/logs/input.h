@@ -47,6 +47,15 @@ size_t input_read_at(struct input *input, uint64_t offset, void *out, size_t siz
 /* For an input of which nothing has been skipped. A pipe is first copied to a temporary file. */
 bool input_allow_seeking(struct input *input, struct error *err);
 
+/* For input that is being written. From now on a peek does not wait for a pipe, and with `follows`
+ * the end of a file is no end. A peek that comes short for that leaves the input idle. */
+void input_keep_up(struct input *input, bool follows);
+bool input_is_idle(const struct input *input);
+/* Waits for more, that long at most. A followed file that was replaced or cut back ends. */
+void input_wait(struct input *input, unsigned wait_ms);
+/* After such an end, goes on with the file that now has the name. False after any other. */
+bool input_start_over(struct input *input);
+
 /* False if reading has failed. */
 bool input_check(const struct input *input, struct error *err);
 /* For an input of which nothing has been skipped: says what it is, and that it is not `wanted`. */

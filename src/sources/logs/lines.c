@@ -143,7 +143,7 @@ static void skip_feed_after_return(struct lines *lines, const struct form *form)
     if (lines->place.is_after_return && next.size == form->unit_size &&
         ascii_at(form, next, 0) == '\n')
         input_skip(lines->input, next.size);
-    lines->place.is_after_return = false;
+    lines->place.is_after_return &= next.size < form->unit_size;
 }
 
 bool lines_next(struct lines *lines, struct line *line)
@@ -162,7 +162,7 @@ bool lines_next(struct lines *lines, struct line *line)
         }
         held = input_peek_all(lines->input, size + form->unit_size);
     } while (held.size >= size + form->unit_size && !(line->has_end = find_end(form, held, &size)));
-    if (held.size == 0 && !line->is_too_long)
+    if ((held.size == 0 && !line->is_too_long) || (!line->has_end && input_is_idle(lines->input)))
         return false;
 
     lines->place =

@@ -40,7 +40,8 @@ void lines_peek(struct input *input, size_t size, struct buffer *start);
 void lines_init(struct lines *lines, struct input *input, uint32_t code_page, struct log *log);
 void lines_release(struct lines *lines);
 
-/* False at the end. The text is valid until the input is next used. */
+/* False at the end, and when an idle input has no whole line. The text is valid until the input is
+ * next used. */
 bool lines_next(struct lines *lines, struct line *line);
 /* As input_mark and input_rewind. */
 void lines_mark(struct lines *lines);
