@@ -1,6 +1,7 @@
 add_library(tacho_model STATIC
     cook.c
     counter_type.c
+    dimensions.c
     frame.c
     match.c
     path.c

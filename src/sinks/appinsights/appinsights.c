@@ -1,4 +1,5 @@
 #include "sinks/appinsights/appinsights.h"
+#include "model/dimensions.h"
 
 #include "base/array.h"
 #include "base/calendar.h"
@@ -166,7 +167,8 @@ static void *open_encoder(const void *own_options, struct http_sink *sink, struc
                          .names = {.limit = MAX_NAMES_BYTES},
                          .batch = {.limit = HTTP_BATCH_SIZE + ITEM_MAX_SIZE}};
     snprintf(self->key, sizeof self->key, "%.*s", TEXT_ARGS(options->key));
-    snprintf(self->role, sizeof self->role, "%s", options->role ? options->role : "tacho");
+    snprintf(self->role, sizeof self->role, "%s",
+             options->role ? options->role : DIMENSIONS_DEFAULT_ROLE);
     http_sink_hide(sink, options->key);
     return self;
 }

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/json.h"
 #include "base/number.h"
+#include "model/dimensions.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -64,11 +65,8 @@ static void add_instance(struct buffer *out, const struct instance *instance)
     buffer_add_string(out, ",\"instance\":");
     json_add_string(out, instance->name);
     for (struct text key, value; instance_next_label(&labels, &key, &value);) {
-        bool is_taken = text_is(key, "object") || text_is(key, "instance") ||
-                        text_matches(key, TEXT_OF("_MS.*"));
-
         buffer_add_byte(out, ',');
-        add_limited(out, is_taken ? "label_" : "", key, MAX_NAME);
+        add_limited(out, dimensions_prefix(key), key, MAX_NAME);
         buffer_add_byte(out, ':');
         json_add_string(out, value);
     }
