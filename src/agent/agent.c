@@ -87,12 +87,24 @@ static void on_primed(struct agent *self, const struct sampling *sampling)
         uv_timer_start(&self->time_limit, on_time_limit, task->duration_ms, 0);
 }
 
+static bool awaits_events(const struct survey *survey)
+{
+    for (size_t i = 0; i < survey->selection->rule_count; i++) {
+        const struct rule *rule = &survey->selection->rules[i];
+
+        if (rule->interval_ms > 0 && survey_awaits(survey, rule->path))
+            return true;
+    }
+    return false;
+}
+
 static void on_sampling(void *context, const struct sampling *sampling)
 {
     struct agent *self = context;
     struct error err;
 
-    self->has_matched |= sampling->round.sample_count > 0;
+    self->has_matched = self->has_matched || sampling->round.sample_count > 0 ||
+                        (self->task->needs_match && awaits_events(sampling->survey));
     if (self->task->reports_misses)
         misses_report(&self->misses, sampling->survey, self->log);
     if (sampling->is_priming)
@@ -135,7 +147,7 @@ static bool open_log(struct agent *self, const struct plan *plan, struct error *
 {
     struct log_options options = plan->log;
 
-    if (self->task->is_dry_run || self->task->inspect)
+    if (self->task->is_dry_run || self->task->inspect || self->task->printer)
         options.file = NULL;
     return logbook_configure(self->logbook, &options, err);
 }

@@ -16,7 +16,8 @@ void misses_release(struct misses *misses)
 
 static bool matches(const struct survey *survey, const struct rule *rule)
 {
-    return tracker_visit(survey->tracker, rule->path, NULL, NULL) > 0;
+    return tracker_visit(survey->tracker, rule->path, NULL, NULL) > 0 ||
+           (path_selects_all_instances(rule->path) && survey_awaits(survey, rule->path));
 }
 
 static void say(const struct survey *survey, const struct rule *rule, enum state state,

@@ -49,9 +49,14 @@ size_t problems_note(struct problems *problems, const struct reading *reading, s
     const struct problem *problem;
     size_t count = 0;
 
-    while ((problem = reading_next_problem(reading, &count))) {
-        struct known_problem *known = find_place(problems, problem->subject);
+    for (size_t position = 0; (problem = reading_next_problem(reading, &position));) {
+        if (problem->is_notice) {
+            log_say(log, LOG_LEVEL_WARNING, "%s: %s", problem->subject, problem->cause.message);
+            continue;
+        }
 
+        struct known_problem *known = find_place(problems, problem->subject);
+        count++;
         if (!known)
             continue;
         fault_raise(&known->fault, log, known->subject, problem->cause.message);

@@ -78,6 +78,7 @@ static const struct survey *take_survey(struct sampler *self)
 
     survey->selection = self->selection;
     survey->tracker = self->tracker;
+    survey->is_live = true;
     survey->schema_count = 0;
     for (size_t i = 0; self->readers[i]; i++)
         reader_add_schemas(self->readers[i], survey);

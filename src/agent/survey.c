@@ -35,6 +35,17 @@ static bool has_counter(const struct schema *schema, struct path path)
     return false;
 }
 
+bool survey_awaits(const struct survey *survey, struct path path)
+{
+    for (size_t i = 0; survey->is_live && i < survey->schema_count; i++) {
+        const struct schema *schema = survey->schemas[i];
+
+        if (schema->awaits_events && match_names_object(path, schema) && has_counter(schema, path))
+            return true;
+    }
+    return false;
+}
+
 static bool mend_counter(const struct schema *schema, struct path *path)
 {
     struct nearest nearest = {.typed = path->counter};

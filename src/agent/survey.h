@@ -10,12 +10,16 @@ struct survey {
     size_t schema_count;
     size_t schema_capacity;
     bool is_partial; /* a source has yet to give its first answer */
+    bool is_live;    /* of this machine, and not of a file */
 };
 
 /* For whoever takes the survey. A schema that there is no memory for only costs a hint. */
 void survey_add_schema(struct survey *survey, const struct schema *schema);
 void survey_add_reading(struct survey *survey, const struct reading *reading);
 void survey_release(struct survey *survey);
+
+/* Whether the path names a counter that events may yet bring. */
+bool survey_awaits(const struct survey *survey, struct path path);
 
 /* Adds "; did you mean …?" with the nearest real path, if the path is not that itself. */
 void survey_add_hint(const struct survey *survey, struct path path, struct buffer *message);

@@ -39,6 +39,7 @@ static const struct counter_type types[] = {
     {0x30240500, "PERF_ELAPSED_TIME", FORMULA_ELAPSED, SECOND_CLOCK},
     {0x00402500, "TACHO_TALLY", FORMULA_DELTA, SECOND_NONE},
     {0x10412500, "TACHO_TALLY_RATE", FORMULA_RATE, SECOND_CLOCK},
+    {0x40412500, "TACHO_TALLY_MEAN", FORMULA_RATE, SECOND_CLOCK},
 };
 
 const struct counter_type *counter_type_find(uint32_t code)

@@ -22,6 +22,7 @@ enum {
      * first sample has a value too. */
     COUNTER_TALLY = 0x00402500,      /* ΔN */
     COUNTER_TALLY_RATE = 0x10412500, /* ΔN / (ΔD / F); D is a clock */
+    COUNTER_TALLY_MEAN = 0x40412500, /* the same, where D / F counts windows and not seconds */
 };
 
 enum formula {

@@ -209,7 +209,7 @@ static void report_no_memory(struct reading *reading, const struct schema *schem
     reading_problem(reading, &err, "%s", schema->name);
 }
 
-bool reading_wants_object(struct reading *reading, const struct schema *schema)
+static uint32_t intervals_of(struct reading *reading, const struct schema *schema)
 {
     struct object *object = find_object(reading, reading->host, schema);
 
@@ -218,7 +218,7 @@ bool reading_wants_object(struct reading *reading, const struct schema *schema)
 
         error_format(&err, "more than the limit of %d objects", READING_MAX_OBJECTS);
         reading_problem(reading, &err, "%s", schema->name);
-        return false;
+        return 0;
     }
     if (!object)
         object = add_object(reading, schema);
@@ -226,9 +226,19 @@ bool reading_wants_object(struct reading *reading, const struct schema *schema)
         object->match = match_new(reading->question.selection, reading->host, schema);
     if (!object || !object->match) {
         report_no_memory(reading, schema);
-        return false;
+        return 0;
     }
-    return (match_object(object->match) & reading->question.due) != 0;
+    return match_object(object->match);
+}
+
+bool reading_selects_object(struct reading *reading, const struct schema *schema)
+{
+    return intervals_of(reading, schema) != 0;
+}
+
+bool reading_wants_object(struct reading *reading, const struct schema *schema)
+{
+    return (intervals_of(reading, schema) & reading->question.due) != 0;
 }
 
 struct frame *reading_frame(struct reading *reading, const struct schema *schema)
@@ -289,10 +299,21 @@ void reading_problem(struct reading *reading, const struct error *cause, const c
         return;
 
     struct problem *problem = &reading->problems[reading->problem_count++];
-    problem->cause = *cause;
+    *problem = (struct problem){.cause = *cause};
     va_start(args, subject);
     vsnprintf(problem->subject, sizeof problem->subject, subject, args);
     va_end(args);
+}
+
+void reading_notice(struct reading *reading, const char *message, const char *subject)
+{
+    size_t count = reading->problem_count;
+    struct error text;
+
+    error_format(&text, "%s", message);
+    reading_problem(reading, &text, "%s", subject);
+    if (reading->problem_count > count)
+        reading->problems[count].is_notice = true;
 }
 
 const struct frame *reading_next_frame(const struct reading *reading, size_t *position)

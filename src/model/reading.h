@@ -15,6 +15,7 @@ enum {
 struct problem {
     char subject[200]; /* the same from read to read: "LogicalDisk(/mnt/nas)" */
     struct error cause;
+    bool is_notice;
 };
 
 struct reading;
@@ -61,6 +62,12 @@ void reading_count_events(struct reading *reading, struct event_counts counts);
 /* Reports a problem, on every read that has it. It is logged once, and again when it is over. */
 PRINTF_LIKE(3, 4)
 void reading_problem(struct reading *reading, const struct error *cause, const char *subject, ...);
+
+/* Has something logged that is no failure, such as that a fallback is in use. Say it just once. */
+void reading_notice(struct reading *reading, const char *message, const char *subject);
+
+/* Whether any path asks for the object, due or not. For a source that works between its reads. */
+bool reading_selects_object(struct reading *reading, const struct schema *schema);
 
 /* --- For whoever runs the source ------------------------------------------------------------ */
 

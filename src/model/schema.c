@@ -35,7 +35,8 @@ const char *schema_unit_name(const struct counter_def *counter)
     case FORMULA_AVERAGE_TIME:
         return names[UNIT_SECONDS].amount;
     case FORMULA_RATE:
-        return names[counter->unit].rate;
+        return counter->type == COUNTER_TALLY_MEAN ? names[counter->unit].amount
+                                                   : names[counter->unit].rate;
     default:
         return names[counter->unit].amount;
     }

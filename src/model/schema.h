@@ -47,6 +47,7 @@ struct schema {
     const struct counter_def *counters;
     size_t counter_count;
     struct alias alias;
+    bool awaits_events; /* they bring its values, so a path that finds none yet is no mistake */
 };
 
 uint64_t schema_frequency(const struct counter_def *counter);
