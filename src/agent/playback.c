@@ -57,7 +57,8 @@ static bool play(struct playback *self, struct error *err)
     struct selection *selection = self->plan->selection;
     uint64_t max_rounds = self->task->max_rounds;
 
-    while (!signals_stop_is_requested() && (max_rounds == 0 || self->rounds < max_rounds)) {
+    while (!signals_stop_is_requested() && !(self->task->has_enough && *self->task->has_enough) &&
+           (max_rounds == 0 || self->rounds < max_rounds)) {
         reading_begin(self->reading, (struct question){selection, ALL_INTERVALS});
 
         enum replay_step step = replay_next(self->replay, self->reading, err);
@@ -102,11 +103,7 @@ static bool start(struct playback *self, const char *path, struct error *err)
 enum outcome playback_run(const char *path, const struct plan *plan, const struct task *task,
                           struct log *log)
 {
-    struct playback self = {plan,
-                            task,
-                            log,
-                            .outputs = {.context = {.log = log}},
-                            .damage = {log}};
+    struct playback self = {plan, task, log, .outputs = {.context = {.log = log}}, .damage = {log}};
     enum outcome outcome = OUTCOME_FAILED;
     struct error err;
 

@@ -21,4 +21,5 @@ struct task {
     /* If not NULL, there are no outputs, and this machine is read just once. */
     void (*inspect)(void *context, const struct survey *survey, const struct round *round);
     void *context;
+    const bool *has_enough; /* if not NULL, `inspect` can set it to end a playback */
 };
