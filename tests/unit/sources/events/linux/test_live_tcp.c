@@ -10,6 +10,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <linux/net_tstamp.h>
+#include <linux/sock_diag.h>
 #include <netinet/tcp.h>
 #include <poll.h>
 #include <pthread.h>
@@ -525,11 +526,16 @@ TEST(closing_detaches_everything)
 /* --- Through sock_diag ---------------------------------------------------------------------- */
 
 /* Notices leave the kernel from a queue of work, so progress does not vouch for them. */
-static void await_and_close(struct watch *watch, uint64_t received, uint64_t sent)
+static void await(struct watch *watch, uint64_t received, uint64_t sent)
 {
     for (int64_t end_ns = clock_utc_ns() + (int64_t)PATIENCE_MS * MILLISECOND_NS;
          (watch->received < received || watch->sent < sent) && clock_utc_ns() < end_ns;)
         pump(watch);
+}
+
+static void await_and_close(struct watch *watch, uint64_t received, uint64_t sent)
+{
+    await(watch, received, sent);
     expect_and_close(watch, received, sent);
 }
 
@@ -598,25 +604,43 @@ TEST(the_fallback_sees_sendfile_and_splice)
 
     open_unprivileged(&watch, often);
     move_without_copying(&watch);
-    catch_up(&watch);
-    catch_up(&watch);
+    await(&watch, 699, 3700);
     live_tcp_class.close(watch.stream);
     assert_in_range(watch.received, 699, 700);
     assert_int_equal(watch.sent, 3700);
 }
 
+/* Of this process's netlink sockets; there is only the stream's one that listens. */
+static uint32_t count_dropped_notices(void)
+{
+    uint32_t dropped = 0;
+
+    for (int handle = 0; handle < 64; handle++) {
+        uint32_t memory[SK_MEMINFO_VARS] = {0};
+        int family = 0;
+
+        getsockopt(handle, SOL_SOCKET, SO_DOMAIN, &family, &(socklen_t){sizeof family});
+        getsockopt(handle, SOL_SOCKET, SO_MEMINFO, memory, &(socklen_t){sizeof memory});
+        dropped += family == AF_NETLINK ? memory[SK_MEMINFO_DROPS] : 0;
+    }
+    return dropped;
+}
+
 TEST(the_fallback_counts_the_notices_that_found_no_room)
 {
-    enum { CONNECTIONS = 10000 };
     struct watch watch;
 
     open_unprivileged(&watch, often);
-    make_short_connections(&watch, CONNECTIONS);
-    catch_up(&watch);
+    for (int i = 0; i < 1000 && count_dropped_notices() == 0; i++) {
+        make_short_connections(&watch, 100);
+        uv_sleep(10);
+    }
+
+    uint32_t dropped = count_dropped_notices();
     catch_up(&watch);
     live_tcp_class.close(watch.stream);
-    assert_true(watch.lost > 0);
-    assert_in_range(watch.sent, 1, CONNECTIONS - 1);
+    assert_in_range(dropped, 1, watch.lost);
+    assert_true(watch.sent > 0);
 }
 
 int main(void)
