@@ -5,6 +5,7 @@ add_library(tacho_base STATIC
     calendar.c
     charset.c
     damage.c
+    decimal.c
     encoding.c
     error.c
     fault.c

@@ -82,11 +82,12 @@ static int choice_from_one(const struct arguments *arguments, const struct flag 
 static bool read_options(const struct arguments *arguments, struct replay_options *options,
                          struct error *err)
 {
+    static const enum decimal_mark marks[] = {DECIMAL_UNKNOWN, DECIMAL_POINT, DECIMAL_COMMA};
     const char *zone = arguments_text(arguments, &timezone_flag);
 
     options->every_ms = arguments_number(arguments, &every_flag);
     options->date_order = (enum date_order)choice_from_one(arguments, &date_order_flag);
-    options->decimal_mark = (enum decimal_mark)choice_from_one(arguments, &decimal_flag);
+    options->decimal_mark = marks[choice_from_one(arguments, &decimal_flag)];
     if (!check_need_of_file(arguments, err) ||
         !read_time(arguments, &since_flag, &options->since_ns, err) ||
         !read_time(arguments, &until_flag, &options->until_ns, err) ||

@@ -13,6 +13,8 @@ add_library(tacho_formats STATIC
     perf_rows.c
     perf_schemas.c
     protobuf.c
+    sheet.c
+    sheet_time.c
     snappy.c
     time_zone.c
     xpress.c

@@ -5,7 +5,13 @@ target_sources(tacho_sources PRIVATE
     capture_writer.c
     etl_chain.c
     etl_file.c
+    grid.c
     input.c
+    json_log.c
     lines.c
     replay.c
+    text_header.c
+    text_log.c
+    text_style.c
 )
+target_link_libraries(tacho_sources PRIVATE deps::jansson)

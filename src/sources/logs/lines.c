@@ -1,6 +1,7 @@
 #include "sources/logs/lines.h"
 
 #include "base/charset.h"
+#include "base/quantity.h"
 #include "base/utf8.h"
 #include "os/code_page.h"
 
@@ -176,6 +177,12 @@ bool lines_next(struct lines *lines, struct line *line)
     /* Where files were joined, any line can start with one. */
     text_strip_prefix(&line->text, BYTE_ORDER_MARK);
     return true;
+}
+
+bool lines_check(struct line line, struct error *err)
+{
+    return !line.is_too_long || error_set(err, "the line is longer than the limit of %s",
+                                          quantity_size(LINES_MAX_BYTES).string);
 }
 
 void lines_mark(struct lines *lines)

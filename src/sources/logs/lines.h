@@ -43,6 +43,8 @@ void lines_release(struct lines *lines);
 /* False at the end, and when an idle input has no whole line. The text is valid until the input is
  * next used. */
 bool lines_next(struct lines *lines, struct line *line);
+/* False for a line that is too long. */
+bool lines_check(struct line line, struct error *err);
 /* As input_mark and input_rewind. */
 void lines_mark(struct lines *lines);
 void lines_rewind(struct lines *lines);

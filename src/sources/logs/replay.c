@@ -7,6 +7,8 @@
 static const struct log_kind *const kinds[] = {
     &block_log_kind,
     &binary_log_kind,
+    &json_log_kind,
+    &text_log_kind,
 };
 
 struct replay {
@@ -71,4 +73,10 @@ enum replay_step replay_next(struct replay *replay, struct reading *reading, str
     enum replay_step step = replay->kind->next(replay->reader, reading, err);
 
     return input_check(replay->input, err) ? step : REPLAY_FAILED;
+}
+
+bool replay_passes_over(const struct replay_options *options, const struct input *input,
+                        int64_t time_ns)
+{
+    return time_ns < options->since_ns || (time_ns >= options->until_ns && input_size(input) > 0);
 }

@@ -2,14 +2,13 @@
  * content, and memory does not grow with its length. Every call can block. */
 #pragma once
 #include "base/log.h"
+#include "formats/sheet.h"
+#include "formats/sheet_time.h"
 #include "model/reading.h"
 #include "os/zone.h"
 #include "sources/logs/input.h"
 
 struct replay;
-
-enum date_order { DATE_ORDER_UNKNOWN, DATE_ORDER_MDY, DATE_ORDER_DMY, DATE_ORDER_YMD };
-enum decimal_mark { DECIMAL_UNKNOWN, DECIMAL_POINT, DECIMAL_COMMA };
 
 struct replay_options {
     struct log *log; /* for what is said once and is no damage, such as a guess */

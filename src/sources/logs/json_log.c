@@ -1,0 +1,188 @@
+/* Replays the JSON lines of counters that tacho writes. Lines in a row with one time are a moment. */
+#include "base/calendar.h"
+#include "sources/logs/grid.h"
+#include "sources/logs/lines.h"
+#include "sources/logs/log_kind.h"
+
+#include <inttypes.h>
+#include <jansson.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum { MAX_FIRST_LINE_BYTES = 64 << 10 };
+
+struct entry {
+    json_t *json; /* holds the texts; NULL if there is no entry */
+    int64_t time_ns;
+    struct path path;
+    double value;
+};
+
+struct json_log {
+    const struct replay_options *options;
+    struct input *input;
+    struct lines lines;
+    struct grid *grid;
+    struct entry entry; /* read, and not yet in the grid */
+    uint32_t place;     /* its own */
+};
+
+static struct text text_at(const json_t *object, const char *key)
+{
+    const json_t *string = json_object_get(object, key);
+
+    return (struct text){json_string_value(string), json_string_length(string)};
+}
+
+static const char *fault_of(struct entry *entry)
+{
+    const json_t *instance = json_object_get(entry->json, "instance");
+    const json_t *value = json_object_get(entry->json, "value");
+
+    entry->path = (struct path){text_at(entry->json, "host"), text_at(entry->json, "object"),
+                                text_at(entry->json, "instance"), text_at(entry->json, "counter")};
+    entry->value = json_is_number(value) ? json_number_value(value) : NAN;
+    if (!calendar_parse_rfc3339(text_at(entry->json, "time"), &entry->time_ns))
+        return "`time`, as in RFC 3339";
+    if (!entry->path.host.data || entry->path.object.size == 0 || entry->path.counter.size == 0)
+        return "`host`, `object` and `counter`, each a name";
+    if (entry->path.host.size + entry->path.object.size + entry->path.counter.size > PATH_MAX_SIZE)
+        return "names that fit in a path";
+    if (!json_is_string(instance) && !json_is_null(instance))
+        return "`instance`, a name or null";
+    return json_is_number(value) || json_is_null(value) ? NULL : "`value`, a number or null";
+}
+
+static void drop(struct entry *entry)
+{
+    json_decref(entry->json);
+    entry->json = NULL;
+}
+
+static bool parse(struct text line, struct entry *entry, struct error *err)
+{
+    json_error_t why;
+
+    if (!(entry->json = json_loadb(line.data, line.size, JSON_DECODE_INT_AS_REAL, &why)))
+        return error_set(err, "it is no JSON: %s", why.text);
+
+    const char *fault = fault_of(entry);
+    if (!fault)
+        return true;
+    drop(entry);
+    return error_set(err, "expected %s", fault);
+}
+
+/* JSON lines of any other shape are events. */
+static bool is_at(struct input *input)
+{
+    struct buffer start = {.limit = (size_t)4 * MAX_FIRST_LINE_BYTES};
+    struct entry entry = {0};
+    struct error ignored;
+    struct text line = {0};
+
+    for (size_t size = 64; size <= MAX_FIRST_LINE_BYTES; size *= 2) {
+        buffer_truncate(&start, 0);
+        lines_peek(input, size, &start);
+
+        struct text rest = buffer_text(&start);
+        text_strip_prefix(&rest, "\xEF\xBB\xBF");
+        rest = text_trim(rest);
+        line = text_head(rest, text_find(rest, '\n'));
+        line = text_head(line, text_find(line, '\r'));
+        if (line.size < rest.size || (line.size > 0 && line.data[0] != '{'))
+            break;
+    }
+
+    bool is_log = line.size > 0 && parse(line, &entry, &ignored);
+    drop(&entry);
+    buffer_release(&start);
+    return is_log;
+}
+
+static void close_log(void *reader)
+{
+    struct json_log *log = reader;
+
+    drop(&log->entry);
+    lines_release(&log->lines);
+    grid_free(log->grid);
+    free(log);
+}
+
+static void *open_log(struct input *input, const struct replay_options *options, struct error *err)
+{
+    struct json_log *log = calloc(1, sizeof *log);
+
+    if (!log || !(log->grid = grid_new())) {
+        free(log);
+        error_no_memory(err);
+        return NULL;
+    }
+    log->options = options;
+    log->input = input;
+    lines_init(&log->lines, input, options->code_page, options->log);
+    return log;
+}
+
+static bool read_entry(struct json_log *log, struct reading *reading)
+{
+    struct entry *entry = &log->entry;
+    struct error cause;
+
+    for (struct line line; !entry->json && lines_next(&log->lines, &line);) {
+        if (!line.is_too_long && text_trim(line.text).size == 0)
+            continue;
+        if (!lines_check(line, &cause) || !parse(line.text, entry, &cause) ||
+            !grid_place(log->grid, entry->path, &log->place, &cause)) {
+            reading_problem(reading, &cause, "%s:%" PRIu64, input_name(log->input), line.number);
+            drop(entry);
+        } else if (replay_passes_over(log->options, log->input, entry->time_ns)) {
+            drop(entry);
+        }
+    }
+    return entry->json != NULL;
+}
+
+static void set_labels(struct buffer *labels, json_t *object)
+{
+    buffer_truncate(labels, 0);
+    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
+        const char *value = json_string_value(json_object_iter_value(at));
+        size_t start = labels->size;
+
+        if (value)
+            buffer_add_format(labels, "%s%c%s%c", json_object_iter_key(at), 0, value, 0);
+        if (labels->failed)
+            buffer_truncate(labels, start);
+    }
+}
+
+/* A series that comes again at the same time starts another moment. */
+static enum replay_step next_moment(void *reader, struct reading *reading, struct error *err)
+{
+    struct json_log *log = reader;
+
+    (void)err;
+    if (!read_entry(log, reading))
+        return REPLAY_END;
+
+    int64_t time_ns = log->entry.time_ns;
+    do {
+        set_labels(grid_labels(log->grid, log->place), json_object_get(log->entry.json, "labels"));
+        grid_set(log->grid, log->place, log->entry.value);
+        drop(&log->entry);
+    } while (read_entry(log, reading) && log->entry.time_ns == time_ns &&
+             !grid_is_set(log->grid, log->place));
+    reading_set_time(reading, time_ns);
+    grid_hand_over(log->grid, reading);
+    return REPLAY_MOMENT;
+}
+
+const struct log_kind json_log_kind = {
+    .name = "JSON lines of counters",
+    .is_at = is_at,
+    .open = open_log,
+    .next = next_moment,
+    .close = close_log,
+};
