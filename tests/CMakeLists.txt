@@ -1,3 +1,4 @@
+add_subdirectory(programs)
 add_subdirectory(unit)
 if(MINGW)
     add_subdirectory(wine)

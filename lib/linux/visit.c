@@ -20,7 +20,7 @@ static enum visit judge(int folder, const char *name, int file, struct stat *sta
     if (fcntl(file, F_OFD_GETLK, &lock) != 0)
         return VISIT_FAILED;
     if (lock.l_type != F_UNLCK)
-        return VISIT_LIVE;
+        return status->st_size > 0 ? VISIT_LIVE : VISIT_NOTHING;
     if (status->st_size > 0 || status->st_mtime < time(NULL) - SEGMENT_BIRTH_S)
         unlinkat(folder, name, 0);
     return VISIT_NOTHING;

@@ -190,7 +190,7 @@ const struct command doctor_command = {
     .description =
         "Tries each source of counters, and looks for the usual faults: on Windows a disabled\n"
         "provider, a broken name table or missing rights; on Linux a hidden /proc or a dead\n"
-        "mount. It changes nothing. Run it as the account that the agent runs as, and run the\n"
+        "mount. It changes no setting. Run it as the account that the agent runs as, and run the\n"
         "repairs as an administrator. The exit status is 1 if something is broken.\n",
     .examples = "tacho doctor\n",
     .flags = flags,

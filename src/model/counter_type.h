@@ -7,17 +7,18 @@
 /* A type is its number in winperf.h. These are the ones that tacho's own sources use. In the
  * formulas N is a cell's value, D its second number, F the frequency, and Δ newer minus older. */
 enum {
-    COUNTER_VALUE = 0x00010100,        /* N, which may be negative */
-    COUNTER_REAL = 0x00012000,         /* N, which holds a double. Not one of PerfMon's. */
-    COUNTER_DELTA = 0x00400500,        /* ΔN */
-    COUNTER_RATE = 0x10410500,         /* ΔN / (ΔD / F); D is a clock */
-    COUNTER_QUEUE = 0x00550500,        /* ΔN / ΔD; N is time spent waiting, D a clock */
-    COUNTER_BUSY = 0x20510500,         /* 100 ΔN / ΔD; N is time, D a clock */
-    COUNTER_BUSY_INVERSE = 0x21510500, /* 100 (1 - ΔN / ΔD) */
-    COUNTER_FRACTION = 0x20020500,     /* 100 N / D */
-    COUNTER_AVERAGE = 0x40020500,      /* ΔN / ΔD; D counts operations */
-    COUNTER_AVERAGE_TIME = 0x30020400, /* ΔN / F / ΔD; D counts operations */
-    COUNTER_ELAPSED = 0x30240500,      /* (D - N) / F; N is the start, D a clock */
+    COUNTER_VALUE = 0x00010100,           /* N, which may be negative */
+    COUNTER_REAL = 0x00012000,            /* N, which holds a double. Not one of PerfMon's. */
+    COUNTER_DELTA = 0x00400500,           /* ΔN */
+    COUNTER_RATE = 0x10410500,            /* ΔN / (ΔD / F); D is a clock */
+    COUNTER_QUEUE = 0x00550500,           /* ΔN / ΔD; N is time spent waiting, D a clock */
+    COUNTER_BUSY = 0x20510500,            /* 100 ΔN / ΔD; N is time, D a clock */
+    COUNTER_BUSY_INVERSE = 0x21510500,    /* 100 (1 - ΔN / ΔD) */
+    COUNTER_FRACTION = 0x20020500,        /* 100 N / D */
+    COUNTER_AVERAGE = 0x40020500,         /* ΔN / ΔD; D counts operations */
+    COUNTER_AVERAGE_TIME = 0x30020400,    /* ΔN / F / ΔD; D counts operations */
+    COUNTER_SAMPLE_FRACTION = 0x20C20400, /* 100 ΔN / ΔD; D counts operations */
+    COUNTER_ELAPSED = 0x30240500,         /* (D - N) / F; N is the start, D a clock */
     /* Totals made from events, and not PerfMon's. N holds a double. N and D start from 0, so the
      * first sample has a value too. */
     COUNTER_TALLY = 0x00402500,      /* ΔN */

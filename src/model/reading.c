@@ -263,6 +263,19 @@ struct frame *reading_frame(struct reading *reading, const struct schema *schema
     return object->frame;
 }
 
+void reading_retire(struct reading *reading, const struct schema *schema)
+{
+    struct object *object = find_object(reading, reading->host, schema);
+
+    if (!object)
+        return;
+    assert(!object->is_in_answer);
+    match_free(object->match);
+    frame_free(object->frame);
+    free(object->wanted);
+    *object = (struct object){schema};
+}
+
 bool reading_wants(struct reading *reading, const struct frame *frame, size_t counter)
 {
     const struct object *object = find_object(reading, frame->host, frame->schema);

@@ -26,6 +26,9 @@ struct reading;
  * the object: then read nothing for it. An object without a frame is taken to be gone. */
 struct frame *reading_frame(struct reading *reading, const struct schema *schema);
 
+/* For a schema that has been replaced, and is not in this answer: frees its frame. */
+void reading_retire(struct reading *reading, const struct schema *schema);
+
 /* Whether a path that is due may ask for this counter, of some instance. A source need not ask:
  * cells that nobody wants are ignored. It asks in order to skip work. */
 bool reading_wants(struct reading *reading, const struct frame *frame, size_t counter);

@@ -38,6 +38,9 @@ struct counter_def {
     enum total_rule total;
     uint64_t frequency; /* ticks a second; 0 means SCHEMA_TICKS_PER_SECOND */
     struct alias alias;
+    /* A plain value X that is the total behind a rate X/sec. Its cell's second number is the rate's
+     * first, which differs only in a `_Total`: there it does not fall when an instance leaves. */
+    bool is_running_total;
 };
 
 struct schema {
@@ -48,6 +51,7 @@ struct schema {
     size_t counter_count;
     struct alias alias;
     bool awaits_events; /* they bring its values, so a path that finds none yet is no mistake */
+    bool is_guest; /* anyone may have named it, so it gives way to another source's namesake */
 };
 
 uint64_t schema_frequency(const struct counter_def *counter);

@@ -107,6 +107,17 @@ static struct object *object_for(struct tracker *tracker, const struct reading *
     return NULL;
 }
 
+static bool gives_way(const struct tracker *tracker, const struct schema *schema)
+{
+    for (size_t i = 0; schema->is_guest && i < tracker->object_count; i++) {
+        const struct schema *other = tracker->objects[i].table.shape.schema;
+
+        if (!other->is_guest && text_alike(text_from(other->name), text_from(schema->name)))
+            return true;
+    }
+    return false;
+}
+
 void tracker_feed(struct tracker *tracker, const struct reading *reading)
 {
     struct question question = reading_question(reading);
@@ -119,8 +130,10 @@ void tracker_feed(struct tracker *tracker, const struct reading *reading)
             table_forget_past(&tracker->objects[i].table);
     }
     for (size_t position = 0; (frame = reading_next_frame(reading, &position));) {
-        struct object *object = object_for(tracker, reading, frame);
+        if (gives_way(tracker, frame->schema))
+            continue;
 
+        struct object *object = object_for(tracker, reading, frame);
         tracker->ledger.counts.dropped += frame->dropped_rows + (object ? 0 : frame->row_count);
         if (object) {
             object->is_in_reading = true;

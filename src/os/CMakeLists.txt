@@ -29,8 +29,11 @@ if(WIN32)
         windows/protected_folder.c
         windows/service_host.c
         windows/service_setup.c
-        windows/win32.c
     )
+    # Apart, for what must do without libuv.
+    add_library(tacho_win32 STATIC windows/win32.c)
+    target_link_libraries(tacho_win32 PUBLIC tacho_base)
+    target_link_libraries(tacho_os PUBLIC tacho_win32)
 else()
     target_sources(tacho_os PRIVATE
         linux/command.c

@@ -1,5 +1,5 @@
-/* The checks of `tacho doctor`. They change nothing, and any of them can block for ever: run each
- * on a worker, under a deadline. */
+/* The checks of `tacho doctor`. They change no setting, and any of them can block for ever: run
+ * each on a worker, under a deadline. */
 #pragma once
 #include "sources/findings.h"
 #include "sources/source.h"

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/map.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -235,6 +236,20 @@ static bool fill_listing(struct catalog *self, const struct schema *schema,
     return listing->count > 0;
 }
 
+/* X makes the very metric that X/sec does, so that either or both may be selected. */
+static bool list_as_its_rate(struct catalog *self, const struct schema *schema,
+                             const struct counter_def *counter, struct listing *listing)
+{
+    char name[FORM_MAX_NAME];
+    const struct counter_def rate = {name, COUNTER_RATE, counter->help, counter->unit};
+
+    snprintf(name, sizeof name, "%s/sec", counter->name);
+    if (!fill_listing(self, schema, &rate, listing))
+        return false;
+    listing->metrics[0].recipe.part = PART_BASE;
+    return true;
+}
+
 const struct listing *catalog_find(struct catalog *catalog, const struct schema *schema,
                                    const struct counter_def *counter)
 {
@@ -242,7 +257,7 @@ const struct listing *catalog_find(struct catalog *catalog, const struct schema 
     uint64_t names =
         hash_pair(hash_text(text_from(schema->name)), hash_text(text_from(counter->name)));
     uint64_t key = hash_pair(hash_pair(names, (uint64_t)counter->unit << 32 | counter->type),
-                             counter->frequency);
+                             hash_pair(counter->frequency, counter->is_running_total));
     uint32_t index;
 
     if (map_get(&catalog->by_counter, key, &index))
@@ -255,8 +270,10 @@ const struct listing *catalog_find(struct catalog *catalog, const struct schema 
         return NULL;
 
     struct listing *listing = calloc(1, sizeof *listing);
-    if (!listing || !fill_listing(catalog, schema, counter, listing) ||
-        !map_put(&catalog->by_counter, key, (uint32_t)count)) {
+    bool is_filled =
+        listing && (counter->is_running_total ? list_as_its_rate(catalog, schema, counter, listing)
+                                              : fill_listing(catalog, schema, counter, listing));
+    if (!is_filled || !map_put(&catalog->by_counter, key, (uint32_t)count)) {
         free(listing);
         return NULL;
     }

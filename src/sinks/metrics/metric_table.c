@@ -215,10 +215,12 @@ static bool may_take(struct metric_table *self, const struct entry *entry,
     uint32_t due = self->due | series->interval; /* a late answer does not say so itself */
     bool is_held = entry->serial != 0 && entry->serial != series->serial &&
                    (entry->held_in == self->update || !(entry->interval & due));
+    /* A running total and its rate, of which nothing is lost if one is left out. */
+    bool is_twin = is_held && recipe->part != entry->recipe->part;
 
     if (!is_held || recipe->part == PART_INSTANCES)
         return true;
-    if (recipe->scale.multiplier == entry->recipe->scale.multiplier)
+    if (recipe->scale.multiplier == entry->recipe->scale.multiplier && !is_twin)
         drop(self, series, "another series has the same name and labels");
     return recipe->scale.multiplier < entry->recipe->scale.multiplier;
 }

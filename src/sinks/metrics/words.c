@@ -77,12 +77,14 @@ static void add_letters(struct words *words, const char *letters)
     words->is_in_word = true;
 }
 
-static const char *word_for_sign(uint32_t sign)
+static const char *word_for_sign(uint32_t sign, struct text rest)
 {
     static const char signs[] = "/&<>";
     static const char *const words[] = {"per", "and", "below", "above"};
     const char *found = sign > 0 && sign < 0x80 ? strchr(signs, (int)sign) : NULL;
 
+    if ((sign == '+' || sign == '-') && text_is(rest, "/sec"))
+        return sign == '+' ? "added" : "removed";
     return found ? words[found - signs] : NULL;
 }
 
@@ -104,7 +106,7 @@ static void split(struct words *words, struct text text)
 
     while (text.size > 0) {
         uint32_t character = utf8_next(&text);
-        const char *word = word_for_sign(character);
+        const char *word = word_for_sign(character, text);
         char letters[12] = {(char)utf8_lower(character)};
 
         if (character == '/' && former == 'I' && text_is(text_head(text, 1), "O"))

@@ -9,6 +9,8 @@
 #include "base/error.h"
 #include "model/frame.h"
 
+enum { APP_MAX_ACCOUNTS = 1024 };
+
 /* What one account may have. The rest is left out, as a problem. */
 enum {
     APP_MAX_INSTANCES = 1024,

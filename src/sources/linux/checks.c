@@ -1,4 +1,5 @@
 /* What `tacho doctor` looks at on Linux. */
+#include "sources/apps/apps.h"
 #include "sources/diagnosis.h"
 #include "sources/events/linux/live_tcp.h"
 #include "sources/linux/mount_survey.h"
@@ -135,5 +136,6 @@ const struct check system_checks[] = {
     {"procfs", check_proc},
     {"mounts", check_mounts},
     {"live tcp", live_tcp_check},
+    {"applications", apps_check},
     {NULL},
 };

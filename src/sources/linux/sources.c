@@ -1,5 +1,7 @@
 #include "sources/linux/sources.h"
 
+#include "sources/apps/apps.h"
+
 /* clang-format off */
 const struct source_class *const source_classes[] = {
     &processor_source,
@@ -12,6 +14,7 @@ const struct source_class *const source_classes[] = {
     &network_interface_source,
     &transport_source,
     &process_source,
+    &apps_source, /* last, since its objects give way to the others' */
     NULL,
 };
 /* clang-format on */

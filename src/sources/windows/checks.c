@@ -1,5 +1,6 @@
 /* What `tacho doctor` looks at on Windows. portable/checkup.h says what it means. */
 #include "os/windows/win32.h"
+#include "sources/apps/apps.h"
 #include "sources/diagnosis.h"
 #include "sources/windows/counters.h"
 #include "sources/windows/native/provider.h"
@@ -171,7 +172,11 @@ static void check_native(const struct source_options *options, struct findings *
 }
 
 const struct check system_checks[] = {
-    {"rights", check_rights},     {"name table", check_registrations},
-    {"registry", check_registry}, {"pdh", check_pdh},
-    {"native", check_native},     {NULL},
+    {"rights", check_rights},
+    {"name table", check_registrations},
+    {"registry", check_registry},
+    {"pdh", check_pdh},
+    {"native", check_native},
+    {"applications", apps_check},
+    {NULL},
 };

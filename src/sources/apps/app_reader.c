@@ -1,0 +1,328 @@
+#include "sources/apps/app_reader.h"
+
+#include "base/array.h"
+#include "base/hash.h"
+#include "publication.h"
+#include "sources/apps/app_object.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_OWNER_BYTES = 256, MAX_SUBJECT_BYTES = FOLDER_SIZE + MAX_OWNER_BYTES };
+
+struct account {
+    char name[MAX_OWNER_BYTES];
+    size_t segment_count;
+    size_t series_count;
+    struct allowance allowance;
+    uint64_t told_in; /* the last read that reported its limit of instances */
+};
+
+/* A live file. One that was refused is kept too, so that its table is not read again and again. */
+struct segment {
+    uint64_t id;
+    struct account *account;
+    struct segment_header header; /* as it was, true or not */
+    uint64_t seen_in;
+    size_t series_count; /* those that it has, or is waiting to have room for */
+    struct copy *copy;   /* these two are NULL if it was refused */
+    struct member *member;
+    struct error refusal;
+};
+
+/* Pointers, in the order of their coming, that are found by a key. */
+struct index {
+    void **items;
+    size_t capacity;
+    struct map by_key;
+};
+
+struct app_reader {
+    char folder[FOLDER_SIZE];
+    struct index accounts, objects, segments;
+    struct shards scratch;
+    uint64_t read_count;
+    const struct app_listener *listener; /* during a read */
+};
+
+static void *index_find(const struct index *index, uint64_t key)
+{
+    uint32_t position;
+
+    return map_get(&index->by_key, key, &position) ? index->items[position] : NULL;
+}
+
+/* False for NULL, and when out of memory. */
+static bool index_add(struct index *index, uint64_t key, void *item)
+{
+    size_t count = index->by_key.count;
+
+    if (!item || !ARRAY_RESERVE(index->items, index->capacity, count + 1) ||
+        !map_put(&index->by_key, key, (uint32_t)count))
+        return false;
+    index->items[count] = item;
+    return true;
+}
+
+static void index_release(struct index *index)
+{
+    map_release(&index->by_key);
+    free(index->items);
+}
+
+/* --- Admitting a segment -------------------------------------------------------------------- */
+
+static struct account *account_of(struct app_reader *self, const struct app_file *file,
+                                  struct error *err)
+{
+    struct account *account = index_find(&self->accounts, file->owner);
+    struct buffer name = {.limit = MAX_SUBJECT_BYTES};
+
+    if (account)
+        return account;
+    if (self->accounts.by_key.count == APP_MAX_ACCOUNTS) {
+        error_format(err, "more than the limit of %d accounts have segments", APP_MAX_ACCOUNTS);
+        return NULL;
+    }
+    account = malloc(sizeof *account);
+    if (!index_add(&self->accounts, file->owner, account)) {
+        free(account);
+        error_no_memory(err);
+        return NULL;
+    }
+    *account = (struct account){.allowance = {APP_MAX_COUNTERS, APP_MAX_SCHEMAS}};
+    app_file_add_owner(file, &name);
+    snprintf(account->name, sizeof account->name, "%s", buffer_string(&name));
+    buffer_release(&name);
+    return account;
+}
+
+static size_t count_series(const struct declaration *declaration)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < declaration->count; i++) {
+        for (const char *const *end = tacho_kind_suffixes(declaration->counters[i].kind); *end;
+             end++)
+            count++;
+    }
+    return count;
+}
+
+static bool has_room(const struct segment *segment)
+{
+    return segment->account->series_count + segment->series_count <= APP_MAX_SERIES;
+}
+
+/* An object is kept only if someone has paid for it. */
+static bool join(struct app_reader *self, struct segment *segment, struct error *err)
+{
+    const char *name = segment->copy->declaration.object;
+    uint64_t key = hash_text_lower(text_from(name));
+    struct app_object *known = index_find(&self->objects, key);
+    struct app_object *object = known ? known : app_object_new(name);
+    struct account *account = segment->account;
+
+    if (!object)
+        return error_no_memory(err);
+    segment->member =
+        app_object_join(object, segment->copy, account->name, &account->allowance, err);
+    if (segment->member &&
+        (known || index_add(&self->objects, key, object) || error_no_memory(err)))
+        return true;
+    app_object_leave(segment->member);
+    segment->member = NULL;
+    if (!known)
+        app_object_free(object);
+    return false;
+}
+
+static void dismiss(struct segment *segment)
+{
+    if (segment->member)
+        segment->account->series_count -= segment->series_count;
+    app_object_leave(segment->member);
+    copy_free(segment->copy);
+    segment->member = NULL;
+    segment->copy = NULL;
+    segment->series_count = 0;
+}
+
+static void admit(struct app_reader *self, struct segment *segment, const struct app_file *file)
+{
+    dismiss(segment);
+    if (!(segment->copy = copy_new(file, &segment->header, &segment->refusal)))
+        return;
+
+    size_t series_count = segment->series_count = count_series(&segment->copy->declaration);
+    if (!has_room(segment)) {
+        error_format(&segment->refusal, "%s has the limit of %d series", segment->account->name,
+                     APP_MAX_SERIES);
+        dismiss(segment);
+        segment->series_count = series_count;
+    } else if (join(self, segment, &segment->refusal)) {
+        segment->account->series_count += series_count;
+    } else {
+        dismiss(segment);
+    }
+}
+
+/* --- A read --------------------------------------------------------------------------------- */
+
+static void report(const struct app_reader *self, const char *kind, const char *name,
+                   const struct error *cause)
+{
+    char subject[MAX_SUBJECT_BYTES];
+
+    snprintf(subject, sizeof subject, "%s %s", kind, name);
+    if (self->listener->problem)
+        self->listener->problem(self->listener->context, subject, cause);
+}
+
+static void report_file(void *context, const char *name, const struct error *cause)
+{
+    report(context, "segment", name, cause);
+}
+
+/* NULL, with the problem reported, past the limit. */
+static struct segment *add_segment(struct app_reader *self, const struct app_file *file,
+                                   struct account *account)
+{
+    struct error cause;
+
+    if (account->segment_count == APP_MAX_INSTANCES) {
+        error_format(&cause, "more than the limit of %d instances", APP_MAX_INSTANCES);
+        if (account->told_in != self->read_count)
+            report(self, "applications of", account->name, &cause);
+        account->told_in = self->read_count;
+        return NULL;
+    }
+
+    struct segment *segment = calloc(1, sizeof *segment);
+    if (!index_add(&self->segments, file->id, segment)) {
+        free(segment);
+        error_no_memory(&cause);
+        report_file(self, file->name, &cause);
+        return NULL;
+    }
+    segment->id = file->id;
+    segment->account = account;
+    account->segment_count++;
+    return segment;
+}
+
+static bool take_file(struct app_reader *self, const struct app_file *file, struct error *err)
+{
+    struct segment *segment = index_find(&self->segments, file->id);
+    struct account *account = account_of(self, file, err);
+    struct segment_header header;
+
+    if (!account)
+        return false;
+    /* Another account has taken over the name. The next read finds that as a new one. */
+    if (segment && segment->account != account)
+        return true;
+    if (!app_file_read(file, 0, &header, sizeof header, err))
+        return false;
+    /* Its writer has not finished it. */
+    if (memcmp(header.magic, (char[sizeof header.magic]){0}, sizeof header.magic) == 0)
+        return true;
+    if (!segment && !(segment = add_segment(self, file, account)))
+        return true;
+
+    bool is_waiting = !segment->member && segment->series_count > 0;
+    if (memcmp(&header, &segment->header, sizeof header) != 0 ||
+        (is_waiting && has_room(segment))) {
+        segment->header = header;
+        admit(self, segment, file);
+    }
+    if (segment->member && !copy_refresh(segment->copy, file, &self->scratch, err))
+        return false;
+    segment->seen_in = self->read_count;
+    return segment->member || error_set(err, "%s", segment->refusal.message);
+}
+
+static void on_live(void *context, const struct app_file *file)
+{
+    struct error cause;
+
+    if (!take_file(context, file, &cause))
+        report_file(context, file->name, &cause);
+}
+
+static void forget_unseen(struct app_reader *self)
+{
+    struct index *segments = &self->segments;
+
+    for (size_t i = segments->by_key.count; i-- > 0;) {
+        struct segment *segment = segments->items[i];
+        struct segment *last = segments->items[segments->by_key.count - 1];
+
+        if (segment->seen_in == self->read_count)
+            continue;
+        segments->items[i] = last;
+        map_put(&segments->by_key, last->id, (uint32_t)i);
+        map_remove(&segments->by_key, segment->id);
+        dismiss(segment);
+        segment->account->segment_count--;
+        free(segment);
+    }
+}
+
+bool app_reader_read(struct app_reader *reader, const struct app_listener *listener,
+                     struct error *err)
+{
+    uint64_t began_ns = tacho_now();
+
+    reader->read_count++;
+    reader->listener = listener;
+    if (!folder_walk(reader->folder, &(struct folder_visitor){on_live, report_file, reader}, err))
+        return false;
+    forget_unseen(reader);
+    for (size_t i = 0; i < reader->objects.by_key.count; i++)
+        app_object_show(reader->objects.items[i], listener, began_ns);
+    return true;
+}
+
+static bool choose_folder(char chosen[FOLDER_SIZE], const char *folder, struct error *err)
+{
+    struct reason reason;
+
+    if (!folder)
+        return tacho_folder_find(chosen, &reason) || error_set(err, "%s", reason.text);
+    return snprintf(chosen, FOLDER_SIZE, "%s", folder) < FOLDER_SIZE ||
+           error_set(err, "the folder's name is longer than %d bytes", FOLDER_SIZE - 1);
+}
+
+struct app_reader *app_reader_new(const char *folder, struct error *err)
+{
+    struct app_reader *reader = calloc(1, sizeof *reader);
+
+    if (reader ? choose_folder(reader->folder, folder, err) : error_no_memory(err))
+        return reader;
+    free(reader);
+    return NULL;
+}
+
+void app_reader_free(struct app_reader *reader)
+{
+    if (!reader)
+        return;
+    reader->read_count++;
+    forget_unseen(reader);
+    for (size_t i = 0; i < reader->objects.by_key.count; i++)
+        app_object_free(reader->objects.items[i]);
+    for (size_t i = 0; i < reader->accounts.by_key.count; i++)
+        free(reader->accounts.items[i]);
+    index_release(&reader->segments);
+    index_release(&reader->objects);
+    index_release(&reader->accounts);
+    free(reader->scratch.words);
+    free(reader);
+}
+
+const char *app_reader_folder(const struct app_reader *reader)
+{
+    return reader->folder;
+}

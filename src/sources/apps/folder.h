@@ -1,0 +1,28 @@
+/* The folder in which segments live. Each system has its own way to tell the live ones. */
+#pragma once
+#include "base/buffer.h"
+#include "base/error.h"
+
+/* A live segment's file, while it is being visited. */
+struct app_file {
+    const char *name;
+    uint64_t id;    /* from the name */
+    uint64_t owner; /* the same for the same account */
+    intptr_t handle;
+};
+
+struct folder_visitor {
+    void (*live)(void *context, const struct app_file *file);
+    /* For what has a segment's name and cannot be opened as one. */
+    void (*unusable)(void *context, const char *name, const struct error *cause);
+    void *context;
+};
+
+/* Removes leftovers where it may, and follows no link. A missing folder is an empty one. */
+bool folder_walk(const char *folder, const struct folder_visitor *visitor, struct error *err);
+
+/* Copies, and maps nothing: a file that shrinks is an error, and no fault. */
+bool app_file_read(const struct app_file *file, size_t at, void *bytes, size_t size,
+                   struct error *err);
+/* The account's name, or else its number. It can wait for the network. */
+void app_file_add_owner(const struct app_file *file, struct buffer *name);

@@ -1,0 +1,8 @@
+# Applications that the tests run beside tacho.
+
+add_executable(small_app small_app.c)
+target_link_libraries(small_app PRIVATE tacho::static)
+if(NOT WIN32)
+    add_executable(busy_app busy_app.c)
+    target_link_libraries(busy_app PRIVATE tacho::static)
+endif()
