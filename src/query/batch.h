@@ -29,7 +29,7 @@ struct column {
     const uint64_t *hashes; /* of a coded column: NULL, or the scalar_hash of each value */
 };
 
-struct batch {
+struct row_batch {
     const struct column *columns;
     size_t row_count;
 };

@@ -24,7 +24,7 @@ struct query_limits {
 struct query_receiver {
     /* Rows with the columns of query_result, never none. Windows come in time order, and one may
      * take several calls. False says that no more are wanted, which is no failure. */
-    bool (*on_rows)(void *context, const struct batch *rows);
+    bool (*on_rows)(void *context, const struct row_batch *rows);
     /* May be NULL. Passes on what the run's event handler is told. */
     void (*on_damage)(void *context, const struct error *cause);
     void *context;
@@ -55,7 +55,7 @@ bool query_run_wants(struct query_run *run, const struct value *row, uint32_t kn
 
 /* Any number of rows, with the table's columns in the order of query/scan.h. Those that the scan
  * does not read may be {0}. Strings are never null. Returns query_run_is_hungry. */
-bool query_run_feed(struct query_run *run, const struct batch *rows);
+bool query_run_feed(struct query_run *run, const struct row_batch *rows);
 /* Feeds `tcp` or `events` row by row. Rows wait in the run until there is a batch of them, or
  * progress, or the finish. The call for the other table is NULL. */
 struct event_handler query_run_handler(struct query_run *run);

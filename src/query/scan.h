@@ -33,7 +33,7 @@ enum {
 };
 
 enum {
-    TCP_TIMESTAMP,
+    TCP_TIME,
     TCP_DIRECTION,
     TCP_SIZE,
     TCP_REMOTE_ADDR,
