@@ -6,31 +6,31 @@
 #include <bpf/btf.h>
 #include <bpf/libbpf.h>
 
-#define BPF_LIBRARY_FUNCTIONS(X) \
-    X(libbpf_set_print) \
-    X(btf__load_vmlinux_btf) \
-    X(btf__find_by_name) \
-    X(btf__free) \
-    X(bpf_object__open_mem) \
-    X(bpf_object__find_map_by_name) \
+#define BPF_LIBRARY_FUNCTIONS(X)        \
+    X(libbpf_num_possible_cpus)         \
+    X(libbpf_set_print)                 \
+    X(btf__load_vmlinux_btf)            \
+    X(btf__find_by_name)                \
+    X(btf__free)                        \
+    X(bpf_object__open_mem)             \
+    X(bpf_object__find_map_by_name)     \
     X(bpf_object__find_program_by_name) \
-    X(bpf_object__load) \
-    X(bpf_object__close) \
-    X(bpf_program__set_autoload) \
-    X(bpf_program__attach) \
-    X(bpf_program__fd) \
-    X(bpf_link__destroy) \
-    X(bpf_map__set_initial_value) \
-    X(bpf_map__set_inner_map_fd) \
-    X(bpf_map__set_max_entries) \
-    X(bpf_map__fd) \
-    X(bpf_map_create) \
-    X(bpf_map_lookup_elem) \
-    X(bpf_map_update_elem) \
-    X(bpf_map_lookup_and_delete_batch) \
-    X(bpf_obj_get_info_by_fd) \
-    X(ring_buffer__new) \
-    X(ring_buffer__consume) \
+    X(bpf_object__load)                 \
+    X(bpf_object__close)                \
+    X(bpf_program__set_autoload)        \
+    X(bpf_program__attach)              \
+    X(bpf_program__fd)                  \
+    X(bpf_link__destroy)                \
+    X(bpf_map__set_initial_value)       \
+    X(bpf_map__set_inner_map_fd)        \
+    X(bpf_map__set_max_entries)         \
+    X(bpf_map__fd)                      \
+    X(bpf_map_create)                   \
+    X(bpf_map_lookup_elem)              \
+    X(bpf_map_update_elem)              \
+    X(bpf_obj_get_info_by_fd)           \
+    X(ring_buffer__new)                 \
+    X(ring_buffer__consume)             \
     X(ring_buffer__free)
 
 struct bpf_library {

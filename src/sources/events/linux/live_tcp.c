@@ -54,8 +54,8 @@ static void *open_stream(const struct event_request *request, struct input *inpu
 static enum pump_step pump(void *stream, const struct event_handler *handler, struct error *err)
 {
     struct live_tcp *self = stream;
-    bool is_well =
-        self->probe ? probe_pump(self->probe, handler, err) : ledger_pump(self->ledger, handler, err);
+    bool is_well = self->probe ? probe_pump(self->probe, handler, err)
+                               : ledger_pump(self->ledger, handler, err);
 
     return is_well ? PUMP_MORE : PUMP_FAILED;
 }

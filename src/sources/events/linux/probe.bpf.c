@@ -13,7 +13,11 @@ const char license_name[] SEC("license") = "Dual MIT/GPL";
 
 enum { AF_INET = 2, AF_INET6 = 10, SOCK_STREAM = 1, IPPROTO_TCP = 6, IPPROTO_MPTCP = 262 };
 enum { MSG_PEEK = 0x2, MSG_ERRQUEUE = 0x2000 };
-enum { LANES = 8, WAKING_RECORDS = 16 };
+enum {
+    SLOTS_TRIED = 4,
+    WAKING_RECORDS = 16,
+    LONGEST_TICK_NS = 50000000, /* the kernel lets its count of ticks stall for five of 10 ms */
+};
 
 /* The kernel's fields that are used. libbpf finds where they lie in the kernel that runs. */
 /* NOLINTBEGIN(bugprone-reserved-identifier) */
@@ -57,13 +61,13 @@ const volatile struct probe_settings settings SEC(".rodata");
 volatile __u64 boot_utc_ns SEC(".data"); /* UTC when the monotonic clock read 0 */
 __u64 lost SEC(".bss");
 
-/* Holds the hash table that sums go to at present. The loader makes the tables. */
+/* Holds the array of tables, one for each processor, that sums go to at present. */
 struct {
     __uint(type, BPF_MAP_TYPE_ARRAY_OF_MAPS);
     __uint(max_entries, 1);
     __uint(key_size, sizeof(__u32));
     __uint(value_size, sizeof(__u32));
-} current_table SEC(".maps");
+} current_tables SEC(".maps");
 
 struct {
     __uint(type, BPF_MAP_TYPE_RINGBUF);
@@ -104,7 +108,7 @@ static __always_inline __s32 read_pid(void)
     return (__s32)ids.tgid;
 }
 
-static __always_inline void describe(const struct sock *sk, bool is_send, struct probe_key *key)
+static __always_inline void describe(const struct sock *sk, bool is_send, union probe_key *key)
 {
     if (settings.reads_direction)
         key->is_send = is_send;
@@ -123,19 +127,85 @@ static __always_inline void describe(const struct sock *sk, bool is_send, struct
                                group_leader, comm);
 }
 
-/* False if the table is full, or another processor is just adding the same key. */
-static __always_inline bool merge(void *table, struct probe_record *record)
+static __always_inline __u64 utc_ns(void)
 {
-    if (settings.window_ns != 0)
-        record->key.window = (__u32)(record->sum.time_ns / settings.window_ns);
-    record->key.lane = bpf_get_smp_processor_id() % LANES;
+    return bpf_ktime_get_ns() + boot_utc_ns;
+}
 
-    struct probe_sum *sum = bpf_map_lookup_elem(table, &record->key);
-    if (!sum)
-        return bpf_map_update_elem(table, &record->key, &record->sum, BPF_NOEXIST) == 0;
-    __sync_fetch_and_add(&sum->size, record->sum.size);
-    __sync_fetch_and_add(&sum->count, 1);
-    return true;
+/* Reading the clock costs more than the rest of a merge, and only the window matters. So one
+ * reading serves for a whole tick, unless the window might end within it. */
+static __always_inline void date(struct probe_table *table, struct probe_record *record)
+{
+    __u64 tick = bpf_jiffies64();
+    __u64 window_ns = settings.window_ns != 0 ? settings.window_ns : ~0ULL;
+
+    if (table->tick == tick) {
+        record->time_ns = table->time_ns;
+        record->key.window = (__u32)table->window;
+        return;
+    }
+    table->time_ns = record->time_ns = utc_ns();
+    table->window = record->key.window = (__u32)(record->time_ns / window_ns);
+    table->tick = record->time_ns % window_ns + LONGEST_TICK_NS < window_ns ? tick : 0;
+}
+
+static __always_inline bool uses_word(int word)
+{
+    return word < PROBE_SHORT_KEY_WORDS || settings.reads_remote_port ||
+           settings.reads_local_port || settings.reads_pid || settings.reads_process;
+}
+
+static __always_inline __u64 hash(const union probe_key *key)
+{
+    __u64 mixed = 0;
+
+#pragma unroll
+    for (int i = 0; i < PROBE_KEY_WORDS && uses_word(i); i++) {
+        mixed = (mixed ^ key->words[i]) * 0x9E3779B97F4A7C15;
+        mixed ^= mixed >> 47;
+    }
+    return mixed >> 32;
+}
+
+static __always_inline bool are_equal(const union probe_key *a, const union probe_key *b)
+{
+    __u64 difference = 0;
+
+#pragma unroll
+    for (int i = 0; i < PROBE_KEY_WORDS && uses_word(i); i++)
+        difference |= a->words[i] ^ b->words[i];
+    return difference == 0;
+}
+
+/* Another of the programs may interrupt this one, and want the same slot. One at most gets it. */
+static __always_inline bool claim(struct probe_slot *slot)
+{
+    if (slot->claims != 0)
+        return false;
+    __sync_fetch_and_add(&slot->claims, 1);
+    return *(volatile __u64 *)&slot->claims == 1;
+}
+
+/* False if there is no room. */
+static __always_inline bool merge(struct probe_table *table, const struct probe_record *record)
+{
+    __u64 first = hash(&record->key);
+
+#pragma unroll
+    for (__u64 i = 0; i < SLOTS_TRIED; i++) {
+        struct probe_slot *slot = &table->slots[(first + i) % PROBE_SLOTS];
+
+        if (are_equal(&slot->sum.key, &record->key)) {
+            slot->sum.size += record->size;
+            slot->sum.count++;
+            return true;
+        }
+        if (claim(slot)) {
+            slot->sum = *record;
+            return true;
+        }
+    }
+    return false;
 }
 
 /* A wake-up costs more than all the rest, so only the few records at the mark ask for one. */
@@ -149,30 +219,41 @@ static __always_inline void stream(struct probe_record *record)
         __sync_fetch_and_add(&lost, 1);
 }
 
-static __always_inline int count(const struct sock *sk, int result, bool is_send)
+static __always_inline struct probe_table *find_table(void)
+{
+    __u32 first = 0, processor = bpf_get_smp_processor_id();
+    void *tables = bpf_map_lookup_elem(&current_tables, &first);
+
+    return tables ? bpf_map_lookup_elem(tables, &processor) : 0;
+}
+
+/* `program` is a number above 0 that no other program gives. */
+static __always_inline int count(__u16 program, const struct sock *sk, int result, bool is_send)
 {
     if (result <= 0 || !sk || !is_tcp(sk))
         return 0;
 
-    /* The table before the clock: whatever goes to the next table is then later than the swap. */
-    __u32 first = 0;
-    void *table = settings.merges ? bpf_map_lookup_elem(&current_table, &first) : 0;
-    struct probe_record record = {.sum = {bpf_ktime_get_ns() + boot_utc_ns, (__u64)result, 1}};
-
+    struct probe_record record = {.key.program = program, .size = (__u64)result, .count = 1};
     describe(sk, is_send, &record.key);
+
+    /* The table before the clock: whatever goes to the next tables is then later than the swap. */
+    struct probe_table *table = settings.merges ? find_table() : 0;
+    if (table)
+        date(table, &record);
+    else
+        record.time_ns = utc_ns();
     if (!table || !merge(table, &record))
         stream(&record);
     return 0;
 }
 
+#define SENT(sk, result) count(__LINE__, sk, (int)(result), true)
 /* What was peeked at will be read again, and the error queue gives back what was sent. */
-static __always_inline int count_received(const struct sock *sk, int result, int flags)
-{
-    return flags & (MSG_PEEK | MSG_ERRQUEUE) ? 0 : count(sk, result, false);
-}
+#define RECEIVED(sk, result, flags) \
+    ((flags) & (MSG_PEEK | MSG_ERRQUEUE) ? 0 : count(__LINE__, sk, (int)(result), false))
 
 /* Each program is given its hook's arguments, and after a function's, what that returned. */
-#define PROGRAM(hook, name) \
+#define PROGRAM(hook, name)           \
     int name(const __u64 *arguments); \
     SEC(hook) int name(const __u64 *arguments)
 #define SOCK_OF(socket_pointer) (((const struct socket *)(socket_pointer))->sk)
@@ -181,34 +262,34 @@ static __always_inline int count_received(const struct sock *sk, int result, int
 
 PROGRAM("tp_btf/sock_send_length", tacho_send)
 {
-    return count((const struct sock *)arguments[0], (int)arguments[1], true);
+    return SENT((const struct sock *)arguments[0], arguments[1]);
 }
 
 PROGRAM("tp_btf/sock_recv_length", tacho_recv)
 {
-    return count_received((const struct sock *)arguments[0], (int)arguments[1], (int)arguments[2]);
+    return RECEIVED((const struct sock *)arguments[0], arguments[1], arguments[2]);
 }
 
 /* In their place before that: (socket, message, size), and to receive, flags too. */
 
 PROGRAM("fexit/inet_sendmsg", tacho_send4)
 {
-    return count(SOCK_OF(arguments[0]), (int)arguments[3], true);
+    return SENT(SOCK_OF(arguments[0]), arguments[3]);
 }
 
 PROGRAM("fexit/inet6_sendmsg", tacho_send6)
 {
-    return count(SOCK_OF(arguments[0]), (int)arguments[3], true);
+    return SENT(SOCK_OF(arguments[0]), arguments[3]);
 }
 
 PROGRAM("fexit/inet_recvmsg", tacho_recv4)
 {
-    return count_received(SOCK_OF(arguments[0]), (int)arguments[4], (int)arguments[3]);
+    return RECEIVED(SOCK_OF(arguments[0]), arguments[4], arguments[3]);
 }
 
 PROGRAM("fexit/inet6_recvmsg", tacho_recv6)
 {
-    return count_received(SOCK_OF(arguments[0]), (int)arguments[4], (int)arguments[3]);
+    return RECEIVED(SOCK_OF(arguments[0]), arguments[4], arguments[3]);
 }
 
 /* What passes none of those: splice from a socket, and before Linux 6.5, sendfile and splice to
@@ -216,10 +297,10 @@ PROGRAM("fexit/inet6_recvmsg", tacho_recv6)
 
 PROGRAM("fexit/tcp_splice_read", tacho_splice)
 {
-    return count(SOCK_OF(arguments[0]), (int)arguments[5], false);
+    return RECEIVED(SOCK_OF(arguments[0]), arguments[5], 0);
 }
 
 PROGRAM("fexit/inet_sendpage", tacho_sendpage)
 {
-    return count(SOCK_OF(arguments[0]), (int)arguments[5], true);
+    return SENT(SOCK_OF(arguments[0]), arguments[5]);
 }

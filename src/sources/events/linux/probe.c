@@ -1,6 +1,6 @@
-/* A scan that may merge is summed in the kernel, in one of two tables. Each pump swaps them, and
- * empties the one that is then at rest. Any other scan, and whatever finds no room in the table,
- * comes through a ring. */
+/* A scan that may merge is summed in the kernel, in one of two banks of tables. Each pump swaps
+ * them, and empties the one that is then at rest. Any other scan, and whatever finds no room in a
+ * table, comes through a ring. */
 #include "sources/events/linux/probe.h"
 
 #include "os/clock.h"
@@ -10,16 +10,16 @@
 
 #include <errno.h>
 #include <linux/capability.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
-    TABLE_KEYS = 16384,
-    BATCH_KEYS = 512,
     STREAM_RING_BYTES = 8 << 20,
     OVERFLOW_RING_BYTES = 1 << 20,
     MILLISECOND_NS = 1000000,
@@ -30,6 +30,12 @@ enum {
 
 #define FIRST_PID_NAMESPACE_INODE 0xEFFFFFFC
 
+/* An array in the kernel, and mapped here. */
+struct bank {
+    int descriptor;
+    struct probe_table *tables;
+};
+
 struct probe {
     struct bpf_library bpf;
     struct probe_plan plan;
@@ -37,10 +43,8 @@ struct probe {
     int64_t clock_shift_ns;
     uint64_t lost; /* as far as it has been told */
 
-    int tables[2]; /* the first is in use */
-    uint32_t key_size;
-    char keys[BATCH_KEYS * sizeof(struct probe_key)];
-    struct probe_sum sums[BATCH_KEYS];
+    struct bank banks[2]; /* the first is in use */
+    size_t table_count;   /* in each */
 
     struct ring_buffer *ring;
     int ring_poll;
@@ -116,35 +120,59 @@ static void make_plan(struct probe *self, const struct scan *scan)
         settings->pid_namespace_inode = pids.st_ino;
         settings->pid_namespace_device = pids.st_dev;
     }
-
-    if (settings->reads_process)
-        self->key_size = sizeof(struct probe_key);
-    else if (settings->reads_remote_port || settings->reads_local_port || settings->reads_pid)
-        self->key_size = offsetof(struct probe_key, process);
-    else
-        self->key_size = offsetof(struct probe_key, remote_port);
 }
 
-static bool make_tables(struct probe *self, struct error *err)
+static size_t bank_bytes(const struct probe *self)
 {
-    for (size_t i = 0; i < COUNT_OF(self->tables); i++) {
-        self->tables[i] = self->bpf.bpf_map_create(
-            BPF_MAP_TYPE_HASH, "tacho_sums", self->key_size, sizeof(struct probe_sum),
-            self->plan.settings.merges ? TABLE_KEYS : 1, NULL);
-        if (self->tables[i] < 0)
-            return error_errno(err, errno, "cannot make a table in the kernel");
-    }
-    self->plan.table = self->tables[0];
+    return self->table_count * sizeof(struct probe_table);
+}
+
+static bool open_bank(const struct probe *self, struct bank *bank, struct error *err)
+{
+    const struct bpf_map_create_opts options = {sizeof options, .map_flags = BPF_F_MMAPABLE};
+
+    bank->descriptor =
+        self->bpf.bpf_map_create(BPF_MAP_TYPE_ARRAY, "tacho_sums", sizeof(uint32_t),
+                                 sizeof(struct probe_table), (uint32_t)self->table_count, &options);
+    if (bank->descriptor < 0)
+        return error_errno(err, errno, "cannot make tables in the kernel");
+
+    void *memory =
+        mmap(NULL, bank_bytes(self), PROT_READ | PROT_WRITE, MAP_SHARED, bank->descriptor, 0);
+    if (memory == MAP_FAILED)
+        return error_errno(err, errno, "cannot map the kernel's tables");
+    bank->tables = memory;
+    return true;
+}
+
+static void close_bank(const struct probe *self, const struct bank *bank)
+{
+    if (bank->tables)
+        munmap(bank->tables, bank_bytes(self));
+    if (bank->descriptor >= 0)
+        close(bank->descriptor);
+}
+
+static bool open_banks(struct probe *self, struct error *err)
+{
+    int processors = self->bpf.libbpf_num_possible_cpus();
+
+    if (processors < 0)
+        return error_errno(err, -processors, "cannot count the processors");
+    self->table_count = self->plan.settings.merges ? (size_t)processors : 1;
+    if (!open_bank(self, &self->banks[0], err) || !open_bank(self, &self->banks[1], err))
+        return false;
+    self->plan.tables = self->banks[0].descriptor;
     return true;
 }
 
 static void tell(const struct probe *self, const struct probe_record *record)
 {
-    const struct probe_key *key = &record->key;
+    const union probe_key *key = &record->key;
     struct transfer transfer = {
-        .time_ns = (int64_t)record->sum.time_ns,
-        .size = record->sum.size,
-        .count = record->sum.count,
+        .time_ns = (int64_t)record->time_ns,
+        .size = record->size,
+        .count = record->count,
         .remote_port = key->remote_port,
         .local_port = key->local_port,
         .is_send = key->is_send,
@@ -164,7 +192,7 @@ static int on_record(void *context, void *data, size_t size)
 
     (void)size;
     tell(self, record);
-    self->last_record_ns = (int64_t)record->sum.time_ns;
+    self->last_record_ns = (int64_t)record->time_ns;
     return --self->records_left > 0 ? 0 : -EAGAIN;
 }
 
@@ -194,7 +222,7 @@ static bool start(struct probe *self, const struct scan *scan, struct obstacle *
     }
     obstacle->repair = "use Linux 5.8 or later, outside any container or sandbox that forbids bpf";
     make_plan(self, scan);
-    return make_tables(self, &obstacle->cause) &&
+    return open_banks(self, &obstacle->cause) &&
            probe_load(&self->loaded, &self->bpf, &self->plan, obstacle) &&
            open_ring(self, &obstacle->cause);
 }
@@ -208,8 +236,13 @@ struct probe *probe_open(const struct scan *scan, struct obstacle *obstacle)
         error_no_memory(&obstacle->cause);
         return NULL;
     }
-    self->tables[0] = self->tables[1] = self->ring_poll = -1;
-    if (start(self, scan, obstacle))
+    self->banks[0].descriptor = self->banks[1].descriptor = self->ring_poll = -1;
+
+    bool is_started = start(self, scan, obstacle);
+#ifdef __GLIBC__
+    malloc_trim(0); /* libbpf has read all the kernel's types, and freed them */
+#endif
+    if (is_started)
         return self;
     probe_close(self);
     return NULL;
@@ -222,12 +255,10 @@ void probe_close(struct probe *probe)
     if (probe->ring)
         probe->bpf.ring_buffer__free(probe->ring);
     probe_unload(&probe->loaded, &probe->bpf);
-
-    const int descriptors[] = {probe->tables[0], probe->tables[1], probe->ring_poll};
-    for (size_t i = 0; i < COUNT_OF(descriptors); i++) {
-        if (descriptors[i] >= 0)
-            close(descriptors[i]);
-    }
+    close_bank(probe, &probe->banks[0]);
+    close_bank(probe, &probe->banks[1]);
+    if (probe->ring_poll >= 0)
+        close(probe->ring_poll);
     bpf_library_close(&probe->bpf);
     free(probe);
 }
@@ -250,37 +281,30 @@ static void read_ring(struct probe *self)
     self->bpf.ring_buffer__consume(self->ring);
 }
 
-/* The kernel returns from this only when every run that may hold the old table has ended. */
-static bool swap_tables(struct probe *self, struct error *err)
+/* The kernel returns from this only when every run that may hold the old bank has ended. */
+static bool swap_banks(struct probe *self, struct error *err)
 {
-    int next = self->tables[1];
+    struct bank next = self->banks[1];
 
-    if (self->bpf.bpf_map_update_elem(self->loaded.current_table, &(uint32_t){0}, &next, BPF_ANY))
-        return error_errno(err, errno, "cannot swap the kernel's tables of sums");
-    self->tables[1] = self->tables[0];
-    self->tables[0] = next;
+    if (self->bpf.bpf_map_update_elem(self->loaded.current_tables, &(uint32_t){0}, &next.descriptor,
+                                      BPF_ANY) != 0)
+        return error_errno(err, errno, "cannot swap the kernel's tables");
+    self->banks[1] = self->banks[0];
+    self->banks[0] = next;
     return true;
 }
 
-static bool empty_resting_table(struct probe *self, struct error *err)
+static void empty_table(const struct probe *self, struct probe_table *table)
 {
-    uint32_t position = 0;
-
-    for (bool is_last = false; !is_last;) {
-        uint32_t count = BATCH_KEYS;
-
-        is_last = self->bpf.bpf_map_lookup_and_delete_batch(
-                      self->tables[1], &position, &position, self->keys, self->sums, &count, NULL) != 0;
-        if (is_last && errno != ENOENT)
-            return error_errno(err, errno, "cannot read the kernel's table of sums");
-        for (size_t i = 0; i < count; i++) {
-            struct probe_record record = {.sum = self->sums[i]};
-
-            memcpy(&record.key, self->keys + i * self->key_size, self->key_size);
-            tell(self, &record);
-        }
+    if (table->time_ns == 0)
+        return;
+    table->time_ns = table->tick = 0;
+    for (struct probe_slot *slot = table->slots; slot < table->slots + PROBE_SLOTS; slot++) {
+        if (slot->sum.count != 0)
+            tell(self, &slot->sum);
+        if (slot->claims != 0)
+            *slot = (struct probe_slot){0};
     }
-    return true;
 }
 
 static void tell_lost(struct probe *self)
@@ -306,8 +330,10 @@ bool probe_pump(struct probe *probe, const struct event_handler *handler, struct
     int64_t progress_ns = clock_utc_ns();
     read_ring(probe);
     if (probe->plan.settings.merges) {
-        if (!swap_tables(probe, err) || !empty_resting_table(probe, err))
+        if (!swap_banks(probe, err))
             return false;
+        for (size_t i = 0; i < probe->table_count; i++)
+            empty_table(probe, &probe->banks[1].tables[i]);
         read_ring(probe);
     } else {
         progress_ns -= RING_DISORDER_NS;

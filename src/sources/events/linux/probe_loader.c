@@ -70,18 +70,18 @@ static bool load(struct loaded_probe *probe, const struct bpf_library *bpf,
         probe->programs[i] = is_wanted[i] ? program : NULL;
     }
 
-    struct bpf_map *current_table = map_named(probe, bpf, "current_table");
+    struct bpf_map *current_tables = map_named(probe, bpf, "current_tables");
     struct bpf_map *ring = map_named(probe, bpf, "ring");
     struct bpf_map *settings = map_named(probe, bpf, ".rodata");
     struct bpf_map *boot_utc_ns = map_named(probe, bpf, ".data");
     if (bpf->bpf_map__set_initial_value(settings, &plan->settings, sizeof plan->settings) != 0 ||
         bpf->bpf_map__set_initial_value(boot_utc_ns, &plan->boot_utc_ns, sizeof(uint64_t)) != 0 ||
         bpf->bpf_map__set_max_entries(ring, plan->ring_bytes) != 0 ||
-        bpf->bpf_map__set_inner_map_fd(current_table, plan->table) != 0 ||
+        bpf->bpf_map__set_inner_map_fd(current_tables, plan->tables) != 0 ||
         bpf->bpf_object__load(probe->object) != 0)
         return error_errno(err, errno, "the kernel does not take the program");
 
-    probe->current_table = bpf->bpf_map__fd(current_table);
+    probe->current_tables = bpf->bpf_map__fd(current_tables);
     probe->ring = bpf->bpf_map__fd(ring);
     probe->boot_utc_ns = bpf->bpf_map__fd(boot_utc_ns);
     probe->lost = bpf->bpf_map__fd(map_named(probe, bpf, ".bss"));
@@ -91,8 +91,9 @@ static bool load(struct loaded_probe *probe, const struct bpf_library *bpf,
 static bool attach(struct loaded_probe *probe, const struct bpf_library *bpf,
                    const struct probe_plan *plan, struct error *err)
 {
-    if (bpf->bpf_map_update_elem(probe->current_table, &(uint32_t){0}, &plan->table, BPF_ANY) != 0)
-        return error_errno(err, errno, "cannot give the program its table");
+    if (bpf->bpf_map_update_elem(probe->current_tables, &(uint32_t){0}, &plan->tables, BPF_ANY) !=
+        0)
+        return error_errno(err, errno, "cannot give the program its tables");
     for (size_t i = 0; i < PROBE_HOOKS; i++) {
         if (probe->programs[i] && !(probe->links[i] = bpf->bpf_program__attach(probe->programs[i])))
             return error_errno(err, errno, "cannot attach to %s", hooks[i].target);
@@ -145,8 +146,8 @@ uint64_t probe_skipped_runs(const struct loaded_probe *probe, const struct bpf_l
         struct bpf_prog_info info = {0};
         uint32_t size = sizeof info;
 
-        if (probe->programs[i] &&
-            bpf->bpf_obj_get_info_by_fd(bpf->bpf_program__fd(probe->programs[i]), &info, &size) == 0)
+        if (probe->programs[i] && bpf->bpf_obj_get_info_by_fd(
+                                      bpf->bpf_program__fd(probe->programs[i]), &info, &size) == 0)
             skipped += info.recursion_misses;
     }
     return skipped;

@@ -10,14 +10,14 @@ enum { PROBE_HOOKS = 8 };
 struct probe_plan {
     struct probe_settings settings;
     uint64_t boot_utc_ns;
-    int table; /* the descriptor of the first table of sums */
+    int tables; /* the descriptor of the first array of tables */
     uint32_t ring_bytes;
 };
 
 /* Start it as `{0}`. */
 struct loaded_probe {
     /* Descriptors of the maps and variables that probe.bpf.c calls so. */
-    int current_table;
+    int current_tables;
     int ring;
     int boot_utc_ns;
     int lost;

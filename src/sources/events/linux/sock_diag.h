@@ -7,10 +7,10 @@
 
 /* The totals are of its whole life. */
 struct socket_report {
-    uint64_t cookie;   /* its identity */
-    uint64_t received; /* what has arrived, read or not */
-    uint64_t sent;     /* what has left, each byte once */
-    uint32_t quiet_ms; /* since data last went either way */
+    uint64_t cookie;            /* its identity */
+    uint64_t received;          /* what has arrived, read or not */
+    uint64_t sent;              /* what has left, each byte once */
+    uint32_t quiet_ms;          /* since data last went either way */
     uint8_t remote_address[16]; /* as in struct transfer */
     uint16_t remote_port;
     uint16_t local_port;

@@ -406,7 +406,7 @@ TEST(sendfile_and_splice_count_as_far_as_the_probe_says)
 
 TEST(sums_part_at_the_borders_of_utc_windows)
 {
-    enum { WINDOW_NS = 50 * MILLISECOND_NS };
+    enum { WINDOW_NS = 150 * MILLISECOND_NS };
     uint64_t at_least[WINDOWS] = {0}, at_most[WINDOWS] = {0};
     struct watch watch;
 
@@ -414,7 +414,7 @@ TEST(sums_part_at_the_borders_of_utc_windows)
         &watch, (struct scan){TABLE_TCP, PEER_COLUMNS, .window_ns = WINDOW_NS, .may_merge = true});
 
     struct pair pair = connect_pair(&watch, AF_INET);
-    for (int i = 0; i < 100; i++) {
+    for (int i = 0; i < 500; i++) {
         int64_t first = (clock_utc_ns() - MILLISECOND_NS) / WINDOW_NS;
         trickle(pair, 1);
         int64_t last = (clock_utc_ns() + MILLISECOND_NS) / WINDOW_NS;
@@ -422,10 +422,10 @@ TEST(sums_part_at_the_borders_of_utc_windows)
         at_least[first % WINDOWS] += first == last;
         for (int64_t window = first; window <= last; window++)
             at_most[window % WINDOWS]++;
-        uv_sleep(3);
+        uv_sleep(1);
     }
     close_pair(pair);
-    expect_and_close(&watch, 100, 0);
+    expect_and_close(&watch, 500, 0);
     for (size_t i = 0; i < WINDOWS; i++)
         assert_in_range(watch.bytes_in_window[i], at_least[i], at_most[i]);
 }
@@ -471,7 +471,7 @@ TEST(no_byte_is_lost_or_late_while_tables_are_swapped_under_busy_threads)
 
 TEST(what_finds_no_room_in_the_table_comes_through_the_ring)
 {
-    enum { CONNECTIONS = 5000 }; /* of four keys each */
+    enum { CONNECTIONS = 2500 }; /* of four keys each, which the ring alone could hold */
     struct watch watch;
 
     open_with_ebpf(&watch, summed_by_all);
