@@ -19,6 +19,7 @@ enum {
     COUNTER_AVERAGE_TIME = 0x30020400,    /* ΔN / F / ΔD; D counts operations */
     COUNTER_SAMPLE_FRACTION = 0x20C20400, /* 100 ΔN / ΔD; D counts operations */
     COUNTER_ELAPSED = 0x30240500,         /* (D - N) / F; N is the start, D a clock */
+    COUNTER_RUNNING = 0x00000500,         /* N, which only grows. Not one of PerfMon's. */
     /* Totals made from events, and not PerfMon's. N holds a double. N and D start from 0, so the
      * first sample has a value too. */
     COUNTER_TALLY = 0x00402500,      /* ΔN */

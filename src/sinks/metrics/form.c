@@ -154,7 +154,8 @@ static void add_name(struct buffer *name, const struct schema *schema,
 size_t form_default(const struct schema *schema, const struct counter_def *counter,
                     struct form forms[FORM_MAX_PARTS])
 {
-    const struct shape *shape = shapes[formula_of(counter)];
+    const struct shape *shape =
+        shapes[counter->type == COUNTER_RUNNING ? FORMULA_DELTA : formula_of(counter)];
     struct buffer name = {.limit = FORM_MAX_NAME};
     size_t count = 0;
 

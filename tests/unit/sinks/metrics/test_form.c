@@ -36,6 +36,7 @@ TEST(each_formula_has_its_parts_and_suffixes)
         {"O", {"Threads", COUNTER_VALUE}, "tacho_o_threads=1000"},
         {"O", {"Load", COUNTER_REAL}, "tacho_o_load=1000"},
         {"O", {"Kills", COUNTER_DELTA}, "tacho_o_kills_total=1000"},
+        {"O", {"Collections", COUNTER_RUNNING}, "tacho_o_collections_total=1000"},
         {"O", {"Pages/sec", COUNTER_RATE}, "tacho_o_pages_total=1000"},
         {"O", {"% User Time", COUNTER_BUSY}, "tacho_o_user_time_seconds_total=0.0001"},
         {"O", {"% Work", COUNTER_BUSY_INVERSE}, "tacho_o_not_work_seconds_total=0.0001"},
