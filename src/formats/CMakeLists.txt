@@ -6,6 +6,12 @@ add_library(tacho_formats STATIC
     capture.c
     columns.c
     etl.c
+    nettrace.c
+    nettrace_blocks.c
+    nettrace_fields.c
+    nettrace_kind.c
+    nettrace_queue.c
+    nettrace_runtime.c
     perf_block.c
     perf_decoder.c
     perf_namer.c
