@@ -6,6 +6,7 @@ add_library(tacho_sources STATIC
 target_link_libraries(tacho_sources PUBLIC tacho_config tacho_formats)
 
 add_subdirectory(apps)
+add_subdirectory(dotnet)
 add_subdirectory(logs)
 add_subdirectory(windows/portable)
 add_subdirectory(${TACHO_OS})

@@ -1,11 +1,13 @@
 #include "sources/logs/replay.h"
 
+#include "sources/dotnet/trace_file.h"
 #include "sources/logs/log_kind.h"
 
 #include <stdlib.h>
 
 static const struct log_kind *const kinds[] = {
     &block_log_kind,
+    &nettrace_log_kind,
     &binary_log_kind,
     &json_log_kind,
     &text_log_kind,

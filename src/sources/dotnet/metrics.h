@@ -1,0 +1,49 @@
+/* The series that one application reports through EventCounters and meters. Reports and rounds keep
+ * their own times, so a round may see several of a series, or none. Start as `{.catalog = …}`. */
+#pragma once
+#include "sources/dotnet/catalog.h"
+
+enum { DOTNET_MAX_SERIES = 4000, DOTNET_MAX_LABELS_BYTES = 2048 };
+
+/* What becomes of a series' reports. */
+enum dotnet_rule {
+    DOTNET_TOTAL, /* they are added up, and so are their intervals */
+    /* The others give one value of those since the last round. */
+    DOTNET_LAST,
+    DOTNET_MEAN,
+    DOTNET_MIN,
+    DOTNET_MAX,
+};
+
+struct dotnet_report {
+    struct dotnet_instrument instrument;
+    struct text labels; /* as instance_next_label reads them */
+    enum dotnet_rule rule;
+    double value;  /* NaN: there was none in this interval */
+    double weight; /* for a mean */
+    double interval_s;
+    bool is_tentative; /* a series that has had only such reports is not shown */
+};
+
+struct dotnet_metrics {
+    struct dotnet_catalog *catalog;
+    bool is_full; /* a report found no room, since a series was last forgotten */
+
+    /* Private. */
+    struct reported_series *series;
+    size_t count;
+    size_t capacity;
+    struct map by_key;
+    uint64_t serials;
+};
+
+void dotnet_metrics_release(struct dotnet_metrics *self);
+
+/* True if the series is one that is shown. */
+bool dotnet_metrics_report(struct dotnet_metrics *self, const struct dotnet_report *report);
+/* Adds a row for each series, to the catalog's frames. One that has missed several reports by this
+ * time is forgotten. */
+void dotnet_metrics_fill(struct dotnet_metrics *self, const struct dotnet_owner *owner,
+                         int64_t now_ns);
+/* Whether what was reported at that interval is too old by now. */
+bool dotnet_is_stale(int64_t age_ns, double interval_s);
