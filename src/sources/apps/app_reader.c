@@ -24,6 +24,7 @@ struct segment {
     uint64_t id;
     struct account *account;
     struct segment_header header; /* as it was, true or not */
+    uint64_t size;
     uint64_t seen_in;
     size_t series_count; /* those that it has, or is waiting to have room for */
     struct copy *copy;   /* these two are NULL if it was refused */
@@ -232,9 +233,10 @@ static bool take_file(struct app_reader *self, const struct app_file *file, stru
         return true;
 
     bool is_waiting = !segment->member && segment->series_count > 0;
-    if (memcmp(&header, &segment->header, sizeof header) != 0 ||
+    if (memcmp(&header, &segment->header, sizeof header) != 0 || file->size != segment->size ||
         (is_waiting && has_room(segment))) {
         segment->header = header;
+        segment->size = file->size;
         admit(self, segment, file);
     }
     if (segment->member && !copy_refresh(segment->copy, file, &self->scratch, err))

@@ -17,7 +17,8 @@ static bool check_count(uint32_t count, uint32_t limit, const char *things, stru
                      limit);
 }
 
-static bool check_header(const struct segment_header *header, uint64_t id, struct error *err)
+static bool check_header(const struct segment_header *header, const struct app_file *file,
+                         struct error *err)
 {
     if (memcmp(header->magic, SEGMENT_MAGIC, sizeof header->magic) != 0)
         return error_set(err, "not a segment of libtacho's");
@@ -25,11 +26,13 @@ static bool check_header(const struct segment_header *header, uint64_t id, struc
         return error_set(err, "it has version %" PRIu32 ", and this tacho reads version %d",
                          header->version, SEGMENT_VERSION);
     /* A hard link would otherwise show someone's instance twice. */
-    if (header->id != id)
+    if (header->id != file->id)
         return error_set(err, "it was made under another name");
     return check_count(header->counter_count, SEGMENT_MAX_COUNTERS, "counters", err) &&
            check_count(header->table_size, SEGMENT_MAX_TABLE, "bytes of table", err) &&
-           check_count(header->shard_count, SEGMENT_MAX_SHARDS, "shards", err);
+           check_count(header->shard_count, SEGMENT_MAX_SHARDS, "shards", err) &&
+           (file->size >= segment_shard_at(header, header->shard_count) ||
+            error_set(err, "it is cut short"));
 }
 
 /* NULL, and the cursor fails, if it has no end. */
@@ -78,10 +81,7 @@ static bool fill(struct copy *copy, const struct app_file *file, struct error *e
 struct copy *copy_new(const struct app_file *file, const struct segment_header *header,
                       struct error *err)
 {
-    char last;
-
-    if (!check_header(header, file->id, err) ||
-        !app_file_read(file, segment_shard_at(header, header->shard_count) - 1, &last, 1, err))
+    if (!check_header(header, file, err))
         return NULL;
 
     struct copy *copy = calloc(1, sizeof *copy);

@@ -8,6 +8,7 @@ struct app_file {
     const char *name;
     uint64_t id;    /* from the name */
     uint64_t owner; /* the same for the same account */
+    uint64_t size;
     intptr_t handle;
 };
 

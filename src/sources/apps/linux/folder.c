@@ -22,7 +22,8 @@ static void visit(int folder, const char *name, const struct folder_visitor *vis
         return;
     switch (tacho_visit(folder, name, &file, &status)) {
     case VISIT_LIVE:
-        visitor->live(visitor->context, &(struct app_file){name, id, status.st_uid, file});
+        visitor->live(visitor->context,
+                      &(struct app_file){name, id, status.st_uid, (uint64_t)status.st_size, file});
         close(file);
         return;
     case VISIT_NOTHING:

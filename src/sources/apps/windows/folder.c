@@ -131,6 +131,7 @@ static bool visit(const char *folder, struct app_file *file, const struct folder
     bool is_live = is_made && is_locked(handle);
     if (is_live) {
         file->owner = hash_owner(handle);
+        file->size = (uint64_t)facts.nFileSizeHigh << 32 | facts.nFileSizeLow;
         file->handle = (intptr_t)handle;
         visitor->live(visitor->context, file);
     }
