@@ -3,20 +3,25 @@
 #include "config/collect.h"
 #include "config/config_file.h"
 #include "config/perftap_installer.h"
+#include "sinks/history/recorder.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { FLAG_INTERVAL_MS = 1000, CONFIG_INTERVAL_MS = 5000, MAX_HOST_BYTES = 255 };
 
+#define MAX_DURATION_MS (UINT64_C(3650) * 24 * 60 * 60 * 1000)
+
 struct top_level {
     uint64_t interval_ms;
+    uint64_t duration_ms;
     const char *host;
     const struct setting *collect;
     const struct setting *exclude;
     const struct setting *send;
     const char *listen;
     int names;
+    const struct setting *history;
     const struct setting *spool;
     const struct setting *log;
 };
@@ -24,12 +29,14 @@ struct top_level {
 static const struct option_def top_level_defs[] = {
     {"interval", OPTION_DURATION, offsetof(struct top_level, interval_ms), COLLECT_MIN_INTERVAL_MS,
      COLLECT_MAX_INTERVAL_MS},
+    {"duration", OPTION_DURATION, offsetof(struct top_level, duration_ms), 1, MAX_DURATION_MS},
     {"host", OPTION_NAME, offsetof(struct top_level, host), 0, MAX_HOST_BYTES},
     {"collect", OPTION_LIST, offsetof(struct top_level, collect)},
     {"exclude", OPTION_LIST, offsetof(struct top_level, exclude)},
     {"send", OPTION_LIST, offsetof(struct top_level, send)},
     {"listen", OPTION_NAME, offsetof(struct top_level, listen)},
     {"names", OPTION_CHOICE, offsetof(struct top_level, names), .choices = metric_names_choices},
+    {"history", OPTION_MAP, offsetof(struct top_level, history)},
     {"spool", OPTION_MAP, offsetof(struct top_level, spool)},
     {"log", OPTION_MAP, offsetof(struct top_level, log)},
     {NULL},
@@ -101,6 +108,13 @@ static void read_server(struct plan *plan, const struct plan_request *request,
             request->read_server(plan->settings, &serving, &plan->outputs[plan->output_count]);
 }
 
+static void read_history(struct plan *plan, const struct setting *map)
+{
+    if (map && has_room_for(plan, map))
+        plan->output_count +=
+            recorder_plan_read(plan->settings, map, &plan->outputs[plan->output_count]);
+}
+
 static void read_spool(struct plan *plan, const struct setting *map)
 {
     plan->spool = spool_defaults;
@@ -125,7 +139,9 @@ static bool read_plan(struct plan *plan, const struct plan_request *request)
         plan->log.file = settings_path(settings, setting_find(top.log, "file"));
     else
         plan->log.file = request->default_log_file;
+    plan->duration_ms = top.duration_ms;
     read_outputs(plan, top.send);
+    read_history(plan, top.history);
     read_spool(plan, top.spool);
     if (!read_selection(plan, request, &top))
         return false;

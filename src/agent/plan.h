@@ -33,6 +33,7 @@ struct plan {
     struct settings *settings; /* holds the mistakes, and all that the other fields point to */
     struct selection *selection;
     const char *host;
+    uint64_t duration_ms; /* 0 for no end */
     struct source_options sources;
     struct log_options log;
     struct spool_options spool;

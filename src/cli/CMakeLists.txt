@@ -9,6 +9,7 @@ add_library(tacho_cli STATIC
     help.c
     list.c
     pipeline.c
+    record.c
     run.c
     service.c
     service_config.c

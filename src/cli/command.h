@@ -36,6 +36,7 @@ extern const struct command watch_command;
 extern const struct command run_command;
 extern const struct command check_command;
 extern const struct command doctor_command;
+extern const struct command record_command;
 extern const struct command dump_command;
 extern const struct command service_command;
 
@@ -53,6 +54,7 @@ extern const struct flag provider_flag;
 extern const struct flag to_flag;
 extern const struct flag listen_flag;
 extern const struct flag names_flag;
+extern const struct flag history_flag;
 extern const struct flag spool_flag;
 extern const struct flag log_level_flag;
 extern const struct flag log_file_flag;

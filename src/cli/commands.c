@@ -3,8 +3,8 @@
 #define TEN_YEARS_MS (UINT64_C(3650) * 24 * 60 * 60 * 1000)
 
 const struct command *const commands[] = {
-    &list_command,   &watch_command, &run_command,     &check_command,
-    &doctor_command, &dump_command,  &service_command, NULL,
+    &list_command,   &watch_command, &run_command,     &check_command, &doctor_command,
+    &record_command, &dump_command,  &service_command, NULL,
 };
 
 const struct flag counter_flag = {
@@ -45,6 +45,8 @@ const struct flag listen_flag = {"--listen",
                                  {NULL, "listen"}};
 const struct flag names_flag = {
     "--names", 0, "NAMES", "of metrics: tacho (the default) or windows_exporter", {NULL, "names"}};
+const struct flag history_flag = {
+    "--history", 0, "FILE", "keep the last 7 days in this recording", {"history", "file"}};
 const struct flag spool_flag = {
     "--spool", 0, "DIR", "keep on disk what a receiver has not taken", {"spool", "dir"}};
 const struct flag log_level_flag = {

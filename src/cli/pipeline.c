@@ -60,6 +60,8 @@ enum outcome pipeline_run(const struct arguments *arguments, struct plan *plan, 
 
     task.max_rounds = arguments_number(arguments, &samples_flag);
     task.duration_ms = arguments_number(arguments, &for_flag);
+    if (task.duration_ms == 0)
+        task.duration_ms = plan->duration_ms;
 
     enum outcome outcome = file_flags_read(arguments, &logbook->log, &task.file);
     if (outcome == OUTCOME_FINE && !file)

@@ -30,9 +30,10 @@ static enum outcome run(const struct arguments *arguments, struct logbook *logbo
 
     if (outcome == OUTCOME_FINE && plan->output_count == 0 &&
         !(task.is_dry_run && add_example_output(plan)))
-        outcome = arguments_refuse(arguments, &logbook->log,
-                                   "there is nowhere to send: give --to URL or --listen PORT, "
-                                   "or `send` or `listen` in a config, or --dry-run");
+        outcome = arguments_refuse(
+            arguments, &logbook->log,
+            "there is nowhere to send: give --to URL, --listen PORT or "
+            "--history FILE, or `send`, `listen` or `history` in a config, or --dry-run");
     if (outcome != OUTCOME_FINE) {
         plan_free(plan);
         return outcome;
@@ -44,9 +45,10 @@ static enum outcome run(const struct arguments *arguments, struct logbook *logbo
 }
 
 static const struct flag *const flags[] = {
-    &to_flag,      &listen_flag,    &names_flag,    &spool_flag,     &counter_flag,  &set_flag,
-    &exclude_flag, &interval_flag,  &samples_flag,  &for_flag,       &dry_run_flag,  &echo_flag,
-    &host_flag,    &proc_root_flag, &provider_flag, &log_level_flag, &log_file_flag, NULL,
+    &to_flag,       &listen_flag,    &names_flag,    &history_flag,  &spool_flag,
+    &counter_flag,  &set_flag,       &exclude_flag,  &interval_flag, &samples_flag,
+    &for_flag,      &dry_run_flag,   &echo_flag,     &host_flag,     &proc_root_flag,
+    &provider_flag, &log_level_flag, &log_file_flag, NULL,
 };
 
 const struct command run_command = {
@@ -56,9 +58,9 @@ const struct command run_command = {
     .summary = "the agent: send values to a monitoring system",
     .description =
         "Samples this machine and sends the values on, until SIGTERM or Ctrl-C. CONFIG is YAML,\n"
-        "or PerfTap's XML as it is; SIGHUP reads it again. An option replaces the config's\n"
-        "value, or adds to its list. With nothing selected, the set `system` is sent every\n"
-        "second; a config's interval is 5s unless it says otherwise.\n"
+        "PerfTap's XML or a Data Collector Set template; SIGHUP reads it again. An option\n"
+        "replaces the config's value, or adds to its list. With nothing selected, the set\n"
+        "`system` is sent every second; a config's interval is 5s unless it says otherwise.\n"
         "\n"
         "A URL is statsd://, statsite://, dogstatsd://, graphite:// or graphite+udp://, then\n"
         "HOST[:PORT], then options such as ?prefix=servers&packet_size=1432. Over HTTP it is\n"

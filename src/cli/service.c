@@ -149,9 +149,9 @@ const struct flag perftap_flag = {"--perftap", 0, "KEY=VALUE",
                                   .option = {.kind = OPTION_NAME}};
 
 static const struct flag *const flags[] = {
-    &to_flag,       &listen_flag,    &names_flag,    &spool_flag,   &counter_flag,
-    &set_flag,      &exclude_flag,   &interval_flag, &host_flag,    &proc_root_flag,
-    &provider_flag, &log_level_flag, &log_file_flag, &perftap_flag, NULL,
+    &to_flag,        &listen_flag,   &names_flag,    &history_flag, &spool_flag,     &counter_flag,
+    &set_flag,       &exclude_flag,  &interval_flag, &host_flag,    &proc_root_flag, &provider_flag,
+    &log_level_flag, &log_file_flag, &perftap_flag,  NULL,
 };
 
 const struct command service_command = {

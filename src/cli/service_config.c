@@ -172,8 +172,12 @@ bool service_config_add(struct buffer *out, struct plan *plan, const struct serv
 
     if (send)
         write_out_options(plan->settings, send);
+    if (plan->duration_ms > 0)
+        log_say(log, LOG_LEVEL_WARNING, "the duration is left out: a service runs until stopped");
+    setting_remove(settings_root(plan->settings), "duration");
     write_out_selection(plan->settings, plan->selection);
     move_into(plan->settings, "log", "file", places->log_folder, log);
+    move_into(plan->settings, "history", "file", places->state_folder, log);
     move_into(plan->settings, "spool", "dir", places->state_folder, log);
     if (!pin_files(plan->settings, settings_root(plan->settings), file_folder(places->config), log))
         return error_set(err, "cannot make out the full paths of the files that the config names");

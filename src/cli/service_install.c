@@ -25,8 +25,8 @@ static enum outcome load(const struct installation *self, const struct plan_requ
 
     if (outcome == OUTCOME_FINE && (*plan)->output_count == 0)
         return arguments_refuse(self->arguments, self->log,
-                                "there is nowhere to send: give --to URL or --listen PORT, "
-                                "or `send` or `listen` in a config");
+                                "there is nowhere to send: give --to URL, --listen PORT or "
+                                "--history FILE, or `send`, `listen` or `history` in a config");
     return outcome;
 }
 

@@ -10,6 +10,7 @@ add_library(tacho_config STATIC
     perftap_installer.c
     sets.c
     settings.c
+    template.c
     text_file.c
     variables.c
     xml_file.c

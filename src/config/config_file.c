@@ -2,6 +2,7 @@
 
 #include "config/counters_file.h"
 #include "config/perftap.h"
+#include "config/template.h"
 #include "config/text_file.h"
 #include "config/xml_file.h"
 #include "config/yaml_file.h"
@@ -13,7 +14,7 @@ static const struct xml_kind {
     bool (*load)(struct settings *settings, const struct setting *root);
 } xml_kinds[] = {
     {"configuration", "a .NET config", perftap_load},
-    {"DataCollectorSet", "a Data Collector Set template", NULL},
+    {"DataCollectorSet", "a Data Collector Set template", template_load},
     {"*", "XML", NULL},
 };
 
@@ -42,7 +43,8 @@ static bool load_xml(struct settings *settings, const char *name, struct text co
         return kind->load(settings, root);
     return settings_mistake(settings, root->origin,
                             "this is %s with the root <%.80s>, not a config that tacho reads; it "
-                            "takes YAML, PerfTap's <configuration> or a .counters file",
+                            "takes YAML, PerfTap's <configuration>, a <DataCollectorSet> or a "
+                            ".counters file",
                             kind->title, root->key);
 }
 

@@ -85,8 +85,11 @@ static void XMLCALL on_text(void *context, const char *data, int size)
 {
     struct reader *self = context;
     struct text text = {data, (size_t)size};
+    const struct setting *last = self->open[self->depth]->last;
+    /* Between two references, such as &#228; &#246;, a space is a piece of its own. */
+    bool is_inner_space = text_is(text, " ") && last && text_is(TEXT_OF(XML_FILE_TEXT), last->key);
 
-    if (text_trim(text).size > 0)
+    if (text_trim(text).size > 0 || is_inner_space)
         settings_add_text(self->settings, self->open[self->depth], TEXT_OF(XML_FILE_TEXT), text,
                           here(self));
 }

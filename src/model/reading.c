@@ -241,7 +241,8 @@ bool reading_wants_object(struct reading *reading, const struct schema *schema)
     return (intervals_of(reading, schema) & reading->question.due) != 0;
 }
 
-struct frame *reading_frame(struct reading *reading, const struct schema *schema)
+/* NULL unless it is wanted, and has its memory. */
+static struct object *prepare_object(struct reading *reading, const struct schema *schema)
 {
     if (!reading_wants_object(reading, schema))
         return NULL;
@@ -256,6 +257,15 @@ struct frame *reading_frame(struct reading *reading, const struct schema *schema
         report_no_memory(reading, schema);
         return NULL;
     }
+    return object;
+}
+
+struct frame *reading_frame(struct reading *reading, const struct schema *schema)
+{
+    struct object *object = prepare_object(reading, schema);
+
+    if (!object)
+        return NULL;
     frame_reset(object->frame, reading->host, reading->question.time_ns);
     if (!object->is_in_answer)
         reading->answer[reading->answer_count++] = (uint32_t)(object - reading->objects);
@@ -292,15 +302,30 @@ bool reading_wants_any(struct reading *reading, const struct frame *frame, size_
     return first <= last;
 }
 
+static const bool *wanted_of(const struct reading *reading, const struct object *object,
+                             struct text name)
+{
+    const uint32_t *intervals = match_instance(object->match, name);
+
+    for (size_t i = 0; i < object->schema->counter_count; i++)
+        object->wanted[i] = (intervals[i] & reading->question.due) != 0;
+    return object->wanted;
+}
+
 const bool *reading_wants_of(struct reading *reading, const struct frame *frame, struct text name)
 {
     const struct object *object = find_object(reading, frame->host, frame->schema);
 
     assert(object && object->is_in_answer);
-    const uint32_t *intervals = match_instance(object->match, name);
-    for (size_t i = 0; i < frame->schema->counter_count; i++)
-        object->wanted[i] = (intervals[i] & reading->question.due) != 0;
-    return object->wanted;
+    return wanted_of(reading, object, name);
+}
+
+const bool *reading_wants_ahead(struct reading *reading, const struct schema *schema,
+                                struct text name)
+{
+    const struct object *object = prepare_object(reading, schema);
+
+    return object ? wanted_of(reading, object, name) : NULL;
 }
 
 void reading_problem(struct reading *reading, const struct error *cause, const char *subject, ...)

@@ -39,6 +39,10 @@ bool reading_wants_any(struct reading *reading, const struct frame *frame, size_
  * array is valid until the next call for the same frame. */
 const bool *reading_wants_of(struct reading *reading, const struct frame *frame, struct text name);
 
+/* Likewise, before any frame is begun. NULL when no path that is due asks for the object. */
+const bool *reading_wants_ahead(struct reading *reading, const struct schema *schema,
+                                struct text name);
+
 /* For a file, which has a time and hosts of its own. Both hold for the frames that are begun
  * afterwards, so one answer can have several hosts. The host is copied; the empty one is the
  * reading's own, with which each read starts. False past the limit. */

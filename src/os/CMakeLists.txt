@@ -16,11 +16,12 @@ add_library(tacho_os STATIC
     ${TACHO_OS}/pipe.c
     ${TACHO_OS}/service.c
     ${TACHO_OS}/signals.c
+    ${TACHO_OS}/sqlite_library.c
     ${TACHO_OS}/stream.c
     ${TACHO_OS}/zlib_library.c
     ${TACHO_OS}/zone.c
 )
-target_link_libraries(tacho_os PUBLIC tacho_base deps::uv deps::zlib)
+target_link_libraries(tacho_os PUBLIC tacho_base deps::sqlite deps::uv deps::zlib)
 
 if(WIN32)
     target_sources(tacho_os PRIVATE

@@ -26,7 +26,8 @@ void signals_request_reload(void);
 /* For work that has no loop: it calls signals_install, and then asks now and again. */
 bool signals_stop_is_requested(void);
 
-/* Each system's own. After the first, a write to a closed pipe or socket fails instead of ending
- * the process. The second makes its signals call the two above. */
+/* Each system's own. After the first, a write to a closed pipe or socket, or past the limit of a
+ * file's size, fails instead of ending the process. The second makes its signals call the two
+ * above. */
 void signals_ignore_broken_pipes(void);
 void signals_install(bool has_reload);

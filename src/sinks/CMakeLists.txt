@@ -27,6 +27,9 @@ add_library(tacho_sinks STATIC
     delivery/secrets.c
     delivery/tcp.c
     delivery/udp.c
+    history/converter.c
+    history/history_options.c
+    history/recorder.c
     http/feed.c
     http/http_options.c
     http/http_sink.c
@@ -47,7 +50,7 @@ add_library(tacho_sinks STATIC
     metrics/windows_exporter.c
     metrics/words.c
 )
-target_link_libraries(tacho_sinks PUBLIC tacho_config tacho_formats)
+target_link_libraries(tacho_sinks PUBLIC tacho_config tacho_formats tacho_history)
 set_property(SOURCE delivery/poster.c http/otlp.c
              PROPERTY COMPILE_DEFINITIONS "TACHO_VERSION=\"${PROJECT_VERSION}\"")
 target_link_libraries(tacho_sinks PRIVATE deps::jansson)

@@ -42,6 +42,7 @@ static void handle(int number, void (*handler)(int))
 void signals_ignore_broken_pipes(void)
 {
     handle(SIGPIPE, SIG_IGN);
+    handle(SIGXFSZ, SIG_IGN);
 }
 
 void signals_install(bool has_reload)

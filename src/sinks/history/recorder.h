@@ -20,6 +20,7 @@ struct recorder_options {
     bool may_replace;   /* a new file may take the place of a recording that nobody is writing */
     uint64_t keep_ms;   /* 0 for no limit */
     uint64_t max_bytes; /* likewise */
+    bool *is_whole;     /* if not NULL, is told at the end of a live run whether nothing was lost */
 };
 
 /* The options must outlive the plan. */

@@ -9,6 +9,7 @@ target_sources(tacho_sources PRIVATE
     input.c
     json_log.c
     lines.c
+    recording_log.c
     replay.c
     text_header.c
     text_log.c

@@ -21,5 +21,6 @@ bool replay_passes_over(const struct replay_options *options, const struct input
                         int64_t time_ns);
 
 extern const struct log_kind block_log_kind;
+extern const struct log_kind recording_log_kind;
 extern const struct log_kind json_log_kind;
 extern const struct log_kind text_log_kind;

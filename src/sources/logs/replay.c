@@ -6,11 +6,8 @@
 #include <stdlib.h>
 
 static const struct log_kind *const kinds[] = {
-    &block_log_kind,
-    &nettrace_log_kind,
-    &binary_log_kind,
-    &json_log_kind,
-    &text_log_kind,
+    &block_log_kind,  &nettrace_log_kind, &recording_log_kind,
+    &binary_log_kind, &json_log_kind,     &text_log_kind,
 };
 
 struct replay {

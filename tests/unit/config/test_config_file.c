@@ -36,7 +36,7 @@ TEST(the_content_tells_the_kind)
 
 TEST(other_files_are_called_what_they_are)
 {
-    check(TEXT_OF("<DataCollectorSet/>"), false, "f:1: this is a Data Collector Set template");
+    check(TEXT_OF("<DataCollectorSet/>"), false, "f:1: this Data Collector Set has no <Counter>");
     check(TEXT_OF("<html/>"), false, "f:1: this is XML with the root <html>");
     check(TEXT_OF("PK\3\4"), false, "cannot read f: it is a ZIP archive");
     check_file("absent", false, "cannot open absent: no such file");

@@ -1,0 +1,91 @@
+#include "history/format.h"
+
+#include "base/utf8.h"
+
+#define CHECKSUM_FACTOR UINT64_C(0x9E3779B97F4A7C15)
+
+enum { WORD = 8, REAL_FOLLOWS = 1 };
+
+void format_add_u64(struct buffer *out, uint64_t number)
+{
+    char bytes[WORD];
+
+    format_store_u64(bytes, number);
+    buffer_add(out, (struct text){bytes, sizeof bytes});
+}
+
+void format_add_text(struct buffer *out, struct text text)
+{
+    varint_add(out, text.size);
+    buffer_add(out, text);
+}
+
+struct bytes format_take_bytes(struct cursor *cursor)
+{
+    uint64_t size = varint_take(cursor);
+
+    cursor->failed |= size > cursor_left(cursor);
+    return cursor_take(cursor, (size_t)size);
+}
+
+bool format_is_text(struct text text)
+{
+    while (text.size > 0) {
+        size_t before = text.size;
+
+        if (utf8_next(&text) == UTF8_REPLACEMENT && before - text.size == 1)
+            return false;
+    }
+    return true;
+}
+
+void format_add_real(struct buffer *out, double value)
+{
+    if (fabs(value) < 0x1p53 && format_bits((double)(int64_t)value) == format_bits(value)) {
+        varint_add(out, format_zigzag((uint64_t)(int64_t)value) << 1);
+    } else {
+        varint_add(out, REAL_FOLLOWS);
+        format_add_u64(out, format_bits(value));
+    }
+}
+
+double format_take_real(struct cursor *cursor)
+{
+    uint64_t code = varint_take(cursor);
+
+    if (code & REAL_FOLLOWS)
+        return format_real(cursor_u64(cursor));
+    return (double)(int64_t)format_unzigzag(code >> 1);
+}
+
+static uint64_t mix(uint64_t sum, uint64_t word)
+{
+    sum = (sum ^ word) * CHECKSUM_FACTOR;
+    return sum ^ sum >> 32;
+}
+
+static uint64_t checksum(struct bytes bytes, int64_t id)
+{
+    uint64_t sum = mix(mix(CHECKSUM_FACTOR, (uint64_t)id), bytes.size);
+    uint8_t last[WORD] = {0};
+    size_t at = 0;
+
+    for (; bytes.size - at >= WORD; at += WORD)
+        sum = mix(sum, bytes_load_u64(bytes.data + at, false));
+    if (at < bytes.size)
+        memcpy(last, bytes.data + at, bytes.size - at);
+    return mix(sum, bytes_load_u64(last, false));
+}
+
+void format_seal(struct buffer *row, int64_t id)
+{
+    format_add_u64(row, checksum(bytes_from_text(buffer_text(row)), id));
+}
+
+bool format_unseal(struct bytes *row, int64_t id)
+{
+    if (row->size < WORD)
+        return false;
+    row->size -= WORD;
+    return bytes_load_u64(row->data + row->size, false) == checksum(*row, id);
+}
