@@ -19,6 +19,11 @@ else()
     set(exported "__attribute__((visibility(\"default\")))")
 endif()
 
+if(NOT MSVC)
+    # A counting call fits one cache line, if it starts at the beginning of one.
+    set_source_files_properties(count.c PROPERTIES COMPILE_OPTIONS -falign-functions=64)
+endif()
+
 foreach(linkage static shared)
     string(TOUPPER ${linkage} type)
     add_library(tacho_${linkage} ${type} ${sources})

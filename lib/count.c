@@ -24,38 +24,36 @@ static inline bool is_of(const struct tacho *stats, size_t counter, unsigned kin
 
 /* No other thread writes there. The store is atomic so that a reader never sees half of it, which
  * takes no locked instruction. */
-static inline void add_alone(struct tacho *stats, unsigned lease, size_t word, uint64_t amount)
+static inline void add_alone(_Atomic uint64_t *own, uint64_t amount)
 {
-    _Atomic uint64_t *own = &stats->words[lease * stats->shard_words + word];
-
     atomic_store_explicit(own, atomic_load_explicit(own, memory_order_relaxed) + amount,
                           memory_order_relaxed);
 }
 
-RARE static void add_without_lease(struct tacho *stats, size_t word, uint64_t amount)
+RARE static void add_without_shard(struct tacho *stats, size_t word, uint64_t amount)
 {
     unsigned lease = lease_current() == LEASE_NONE ? tacho_lease_take() : LEASE_REFUSED;
 
-    if (lease == LEASE_REFUSED)
-        atomic_fetch_add_explicit(&stats->words[word], amount, memory_order_relaxed);
+    if (stats->shards[lease])
+        add_alone(&stats->shards[lease][word], amount);
     else
-        add_alone(stats, lease, word, amount);
+        atomic_fetch_add_explicit(&stats->shared[word], amount, memory_order_relaxed);
 }
 
 static inline void add(struct tacho *stats, size_t word, uint64_t amount)
 {
-    unsigned lease = lease_current();
+    _Atomic uint64_t *shard = stats->shards[lease_current()];
 
-    if (lease > LEASE_NONE && lease < LEASE_REFUSED)
-        add_alone(stats, lease, word, amount);
+    if (shard)
+        add_alone(&shard[word], amount);
     else
-        add_without_lease(stats, word, amount);
+        add_without_shard(stats, word, amount);
 }
 
 void tacho_set(struct tacho *stats, size_t counter, int64_t value)
 {
     if (is_of(stats, counter, FOR_SET))
-        atomic_store_explicit(&stats->words[counter * SEGMENT_WORDS], (uint64_t)value,
+        atomic_store_explicit(&stats->shared[counter * SEGMENT_WORDS], (uint64_t)value,
                               memory_order_relaxed);
 }
 

@@ -1,7 +1,6 @@
 #include "instance.h"
 
 #include "declaration.h"
-#include "lease.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -84,8 +83,9 @@ static bool publish(struct tacho *stats, const struct declaration *declaration,
 
     if (!(stats->publication = tacho_publish(&header, size, &segment, reason)))
         return false;
-    stats->words = (void *)((char *)segment + segment_shard_at(&header, 0));
-    stats->shard_words = segment_shard_size(&header) / sizeof(uint64_t);
+    stats->shared = (void *)((char *)segment + segment_shard_at(&header, 0));
+    for (size_t lease = LEASE_NONE + 1; lease < LEASE_REFUSED; lease++)
+        stats->shards[lease] = (void *)((char *)segment + segment_shard_at(&header, lease));
     stats->count = declaration->count;
     for (size_t i = 0; i < declaration->count; i++)
         stats->kind_bits[i] = (uint16_t)(1u << declaration->counters[i].kind);
@@ -104,7 +104,7 @@ struct tacho *tacho_open(const char *object, const char *instance,
     if (!check_switch(reason) || !tacho_declaration_check(&declaration, reason))
         return NULL;
 
-    struct tacho *stats = malloc(sizeof *stats + count * sizeof stats->kind_bits[0]);
+    struct tacho *stats = calloc(1, sizeof *stats + count * sizeof stats->kind_bits[0]);
     if (stats ? publish(stats, &declaration, reason) : reason_set(reason, "out of memory"))
         return stats;
     free(stats);

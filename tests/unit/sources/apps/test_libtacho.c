@@ -148,7 +148,7 @@ static void run_threads(unsigned count)
 
 static uint64_t shared_bytes(void)
 {
-    return stats->words[BYTES];
+    return stats->shared[BYTES];
 }
 
 TEST(more_threads_than_shards_lose_nothing)
