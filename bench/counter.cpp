@@ -1,7 +1,7 @@
 // Usage: counter COUNTS TRIALS
 //
 // Times an increment of one counter by each library, on one thread and on two at once. Prints a
-// line a trial: the library, the threads, nanoseconds an increment on the slower thread, and the
+// line a trial: the library, the threads, nanoseconds an increment on each thread, and the
 // share of the trial in which all threads ran. It is C++ because prometheus-cpp is.
 #include <tacho.h>
 
@@ -14,6 +14,7 @@
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
+#include <numeric>
 #include <sched.h>
 #include <thread>
 #include <vector>
@@ -76,7 +77,7 @@ void trial(const char *name, size_t thread_count, long counts, Increment increme
     for (std::thread &thread : threads)
         thread.join();
     std::printf("%s %zu %f %f\n", name, thread_count,
-                *std::max_element(cost_ns.begin(), cost_ns.end()),
+                std::accumulate(cost_ns.begin(), cost_ns.end(), 0.0) / double(thread_count),
                 *std::min_element(share.begin(), share.end()));
 }
 
@@ -103,6 +104,7 @@ int main(int argc, char **argv)
     for (long counts = std::atol(argv[1]), trials = std::atol(argv[2]); trials > 0; trials--) {
         for (size_t threads = 1; threads <= 2; threads++) {
             trial("tacho_add", threads, counts, [stats] { tacho_add(stats, 0, 1); });
+            trial("switched-off", threads, counts, [] { tacho_add(nullptr, 0, 1); });
             trial("atomic", threads, counts, [] { word.fetch_add(1, std::memory_order_relaxed); });
             trial("mmv_inc", threads, counts, [map, value] { mmv_inc(map, value); });
             trial("prometheus-cpp", threads, counts, [] { counter.Increment(); });

@@ -22,9 +22,10 @@ NOISE = 1.1
 
 def compile_program(build: Path, folder: Path) -> Path:
     """Debian has prometheus-cpp only as a shared library. The other two are linked statically."""
-    subprocess.run(["g++", "-O2", "-pthread", f"-I{ROOT}/lib", str(ROOT / "bench/counter.cpp"),
-                    str(build / "lib/libtacho.a"), "-l:libpcp_mmv.a", "-lpcp",
-                    "-lprometheus-cpp-core", "-o", str(folder / "counter")], check=True)
+    subprocess.run(["g++", "-O2", "-falign-loops=64", "-pthread", f"-I{ROOT}/lib",
+                    str(ROOT / "bench/counter.cpp"), str(build / "lib/libtacho.a"),
+                    "-l:libpcp_mmv.a", "-lpcp", "-lprometheus-cpp-core",
+                    "-o", str(folder / "counter")], check=True)
     return folder / "counter"
 
 
@@ -48,7 +49,8 @@ def main(build: Path, folder: Path, counts: int, trials: int) -> bool:
     cost = measure(compile_program(build, folder), counts, trials)
     report.print_table([["CPU ns an increment", "1 thread", "2 threads"]] + [
         [name, f"{cost[name, 1]:.2f}", f"{cost[name, 2]:.2f}"]
-        for name in ["tacho_add", "atomic", *PEERS]])
+        for name in ["tacho_add", "switched-off", "atomic", *PEERS]])
+    print("\nswitched-off touches no memory: what a second thread costs it is the machine's doing.")
 
     alone = cost["tacho_add", 1] / cost["atomic", 1]
     second = cost["tacho_add", 2] / cost["tacho_add", 1]
@@ -64,8 +66,8 @@ def main(build: Path, folder: Path, counts: int, trials: int) -> bool:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="scripts/bench counter", description=__doc__)
     parser.add_argument("build", type=Path, help=argparse.SUPPRESS)
-    parser.add_argument("--counts", type=int, default=20_000_000, help="in a trial (20000000)")
-    parser.add_argument("--trials", type=int, default=15, help="of each (15)")
+    parser.add_argument("--counts", type=int, default=2_000_000, help="in a trial (2000000)")
+    parser.add_argument("--trials", type=int, default=100, help="of each (100)")
     arguments = parser.parse_args()
     if arguments.counts < 1 or arguments.trials < 1:
         parser.error("--counts and --trials must be 1 or more")
