@@ -10,7 +10,7 @@
 enum {
     QUERY_MAX_SIZE = 64 * 1024, /* bytes of text */
     QUERY_MAX_DEPTH = 200,      /* of an expression */
-    QUERY_MAX_STEPS = 1000, /* a computed column or an operator is one, a condition two */
+    QUERY_MAX_STEPS = 1000,     /* a computed column or an operator is one, a condition two */
     QUERY_MAX_COLUMNS = 1000,   /* in all its steps together */
 };
 

@@ -3,7 +3,7 @@ add_library(tacho_sources STATIC
     findings.c
     source.c
 )
-target_link_libraries(tacho_sources PUBLIC tacho_config tacho_formats tacho_history)
+target_link_libraries(tacho_sources PUBLIC tacho_config tacho_formats tacho_history tacho_query)
 
 add_subdirectory(apps)
 add_subdirectory(dotnet)

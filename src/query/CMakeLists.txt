@@ -1,0 +1,32 @@
+add_library(tacho_query STATIC
+    aggregate.c
+    arithmetic.c
+    binder.c
+    budget.c
+    compile.c
+    compile_render.c
+    compile_summarize.c
+    compiler.c
+    dictionary.c
+    expr.c
+    feed_events.c
+    feed_transfers.c
+    function.c
+    lexer.c
+    literal.c
+    logic.c
+    mistake.c
+    order.c
+    parser.c
+    program.c
+    query.c
+    run.c
+    scalar.c
+    scope.c
+    stage_rows.c
+    stage_stream.c
+    stage_summarize.c
+    strings.c
+    typing.c
+)
+target_link_libraries(tacho_query PUBLIC tacho_model tacho_os)
