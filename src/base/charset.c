@@ -85,6 +85,7 @@ static void count_run(struct census *census, struct text run, bool follows_lette
         census->small += byte >= 0xE0;
         census->past_hangul += i % 2 == 0 && byte > 0xC8;
         census->slavic += follows_letter && text_find(slavic, run.data[i]) < slavic.size;
+        census->slavic += i > 0 && byte == 0xE6; /* a Polish ć after an accent; an æ never is */
     }
 }
 

@@ -26,7 +26,7 @@ enum verdict {
     ROW_SKIPPED, /* nothing is lost */
     ROW_DAMAGED,
     ROW_FATAL,
-    ROW_DOUBTFUL, /* it can be read once the style is settled */
+    ROW_DOUBTFUL,   /* it can be read once the style is settled */
     ROW_UNFINISHED, /* a note goes on in the next line */
 };
 
@@ -222,26 +222,30 @@ static enum verdict read_time(struct text_log *log, struct row *row, struct shee
         return ROW_FATAL;
     }
     error_format(&row->cause, "'%.*s' is no date%s", TEXT_ARGS(text_head(cell.text, SHOWN_BYTES)),
-                 order == DATE_ORDER_UNKNOWN ? "" : " in the order of the others, or of --date-order");
+                 order == DATE_ORDER_UNKNOWN ? ""
+                                             : " in the order of the others, or of --date-order");
     return ROW_DAMAGED;
 }
 
 static enum verdict read_value(struct text_log *log, struct row *row, size_t column,
                                struct sheet_cell cell)
 {
-    enum decimal_mark mark = log->style.mark;
+    enum decimal_mark mark = text_style_mark_for(&log->style, cell.text);
     double value;
 
     if (sheet_read_number(cell.text, mark, &value)) {
         grid_set(log->grid, log->header.columns[column], value);
         return ROW_WHOLE;
     }
-    if (mark == DECIMAL_UNKNOWN && (sheet_read_number(cell.text, DECIMAL_POINT, &value) ||
-                                    sheet_read_number(cell.text, DECIMAL_COMMA, &value)))
+
+    bool needs_mark =
+        mark == DECIMAL_UNKNOWN && (sheet_read_number(cell.text, DECIMAL_POINT, &value) ||
+                                    sheet_read_number(cell.text, DECIMAL_COMMA, &value));
+    if (needs_mark && !log->style.has_both_marks)
         return doubt(row, DOUBT_MARK, cell);
     if (row->bad_cells++ == 0)
         error_format(&row->cause, "column %zu: expected a number%s, found '%.*s'", column + 1,
-                     mark == DECIMAL_COMMA ? " with a decimal comma" : "",
+                     needs_mark ? " that can be read in one way, since the log has both marks" : "",
                      TEXT_ARGS(text_head(cell.text, SHOWN_BYTES)));
     grid_set(log->grid, log->header.columns[column], NAN);
     return ROW_WHOLE;
@@ -352,7 +356,8 @@ static enum replay_step next_moment(void *reader, struct reading *reading, struc
     struct row row;
 
     while (lines_next(&log->lines, &row.line)) {
-        enum verdict verdict = lines_check(row.line, &row.cause) ? read_row(log, &row) : ROW_DAMAGED;
+        enum verdict verdict =
+            lines_check(row.line, &row.cause) ? read_row(log, &row) : ROW_DAMAGED;
 
         if (verdict == ROW_FATAL || (verdict == ROW_DAMAGED && log->header.column_count == 0)) {
             error_format(err, "%s:%" PRIu64 ": %s", input_name(log->input), row.line.number,

@@ -18,6 +18,18 @@ void text_style_note_header(struct text_style *style)
     style->has_zone = false;
 }
 
+enum decimal_mark text_style_mark_for(struct text_style *style, struct text cell)
+{
+    enum decimal_mark own =
+        style->options->decimal_mark == DECIMAL_UNKNOWN ? sheet_mark_of(cell) : DECIMAL_UNKNOWN;
+
+    if (own == DECIMAL_UNKNOWN)
+        return style->mark;
+    style->has_both_marks |= style->mark != DECIMAL_UNKNOWN && style->mark != own;
+    style->mark = style->has_both_marks ? DECIMAL_UNKNOWN : own;
+    return own;
+}
+
 static bool is_settled(const struct text_style *style, enum text_doubt doubt)
 {
     return doubt == DOUBT_MARK ? style->mark != DECIMAL_UNKNOWN

@@ -9,6 +9,7 @@ struct text_style {
     enum date_order date_order;
     bool is_order_assumed; /* as PerfMon's own, with no date in sight to prove it */
     enum decimal_mark mark;
+    bool has_both_marks; /* then each number must tell its own, and `mark` is unknown */
 
     /* Private. */
     const struct replay_options *options;
@@ -24,6 +25,9 @@ enum text_doubt { DOUBT_NONE, DOUBT_DATE_ORDER, DOUBT_MARK };
 void text_style_init(struct text_style *style, const struct replay_options *options,
                      const char *name);
 void text_style_note_header(struct text_style *style);
+
+/* The mark to read this cell with. */
+enum decimal_mark text_style_mark_for(struct text_style *style, struct text cell);
 
 /* Looks through the lines that follow for a cell that settles the doubt, and then rewinds them. The
  * error quotes the doubtful cell, and gives the cure. */
