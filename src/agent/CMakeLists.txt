@@ -4,8 +4,10 @@ add_library(tacho_agent STATIC
     logbook.c
     misses.c
     outputs.c
+    pacer.c
     plan.c
     playback.c
+    player.c
     problems.c
     reader.c
     sampler.c

@@ -71,7 +71,8 @@ static bool follow(struct misses *misses, const struct survey *survey)
         misses->states = calloc(survey->selection->rule_count, sizeof *misses->states);
         misses->selection = selection_hold(survey->selection);
     }
-    is_new |= changes != misses->changes;
+    is_new |= changes != misses->changes || survey->tracker != misses->tracker;
+    misses->tracker = survey->tracker;
     misses->changes = changes;
     return is_new;
 }

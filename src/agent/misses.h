@@ -11,7 +11,8 @@ struct misses {
     struct selection *selection; /* held; with another, it starts afresh */
     uint8_t *states;             /* one for each rule */
     bool has_reported;
-    uint64_t changes; /* the tracker's, at the last look */
+    const struct tracker *tracker; /* and its changes, at the last look */
+    uint64_t changes;
 };
 
 void misses_release(struct misses *misses);

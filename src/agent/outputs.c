@@ -53,7 +53,7 @@ static bool change_sinks(struct outputs *outputs, struct sink_context context,
         next[i].sink = same ? same->sink : plan->sink_class->open(plan->options, &context, err);
         if (!next[i].sink) {
             close_unless_kept(next, i, outputs->open, outputs->count);
-            return error_wrap(err, "%s", plan->name);
+            return strstr(err->message, plan->name) ? false : error_wrap(err, "%s", plan->name);
         }
     }
     for (size_t i = 0; i < count; i++) {
@@ -112,6 +112,17 @@ bool outputs_send(struct outputs *outputs, const struct round *round, struct err
     for (size_t i = 0; i < outputs->count; i++)
         can_go_on &= outputs->open[i].plan->sink_class->send(outputs->open[i].sink, round, err);
     return can_go_on;
+}
+
+bool outputs_finish(struct outputs *outputs, struct error *err)
+{
+    for (size_t i = 0; i < outputs->count; i++) {
+        const struct sink_class *sink_class = outputs->open[i].plan->sink_class;
+
+        if (sink_class->finish && !sink_class->finish(outputs->open[i].sink, err))
+            return false;
+    }
+    return true;
 }
 
 bool outputs_next_health(const struct outputs *outputs, size_t *position,

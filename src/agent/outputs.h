@@ -36,6 +36,8 @@ void outputs_close(struct outputs *outputs);
 void outputs_prime(struct outputs *outputs, const struct round *round);
 /* False if the run cannot go on. */
 bool outputs_send(struct outputs *outputs, const struct round *round, struct error *err);
+/* After the last round, if all were given. False if a file could not be completed. */
+bool outputs_finish(struct outputs *outputs, struct error *err);
 /* Walks those that have a receiver. Start with *position at 0. */
 bool outputs_next_health(const struct outputs *outputs, size_t *position,
                          struct output_health *health);

@@ -124,3 +124,12 @@ void number_add_exact(struct buffer *buffer, double value)
     }
     buffer_add_string(buffer, text);
 }
+
+void number_add_in_full(struct buffer *buffer, double value)
+{
+    assert(isfinite(value));
+    if (is_small_integer(value))
+        number_add_i64(buffer, (int64_t)value);
+    else
+        buffer_add_format(buffer, "%.17g", value);
+}

@@ -11,3 +11,5 @@ void number_add(struct buffer *buffer, double value);
 /* For files: as few digits as read back as the same value, with an exponent where that is very
  * large or small. Valid JSON. The value must be finite. */
 void number_add_exact(struct buffer *buffer, double value);
+/* As PerfMon writes it: 17 significant digits, less trailing zeros. The value must be finite. */
+void number_add_in_full(struct buffer *buffer, double value);

@@ -2,11 +2,13 @@ add_library(tacho_cli STATIC
     arguments.c
     check.c
     commands.c
+    convert.c
     doctor.c
     dump.c
     dump_tree.c
     file_flags.c
     help.c
+    info.c
     list.c
     pipeline.c
     record.c

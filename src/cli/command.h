@@ -37,6 +37,8 @@ extern const struct command run_command;
 extern const struct command check_command;
 extern const struct command doctor_command;
 extern const struct command record_command;
+extern const struct command convert_command;
+extern const struct command info_command;
 extern const struct command dump_command;
 extern const struct command service_command;
 

@@ -3,8 +3,17 @@
 #define TEN_YEARS_MS (UINT64_C(3650) * 24 * 60 * 60 * 1000)
 
 const struct command *const commands[] = {
-    &list_command,   &watch_command, &run_command,     &check_command, &doctor_command,
-    &record_command, &dump_command,  &service_command, NULL,
+    &list_command,
+    &watch_command,
+    &run_command,
+    &check_command,
+    &doctor_command,
+    &record_command,
+    &convert_command,
+    &info_command,
+    &dump_command,
+    &service_command,
+    NULL,
 };
 
 const struct flag counter_flag = {

@@ -84,3 +84,17 @@ enum outcome pipeline_load_and_run(const struct arguments *arguments,
     plan_free(plan);
     return outcome;
 }
+
+enum outcome pipeline_play(const struct arguments *arguments, const char *const *paths,
+                           size_t count, const struct task *task, struct log *log)
+{
+    const struct plan_request request = {
+        .flags = arguments->settings, .flag_count = arguments->setting_count, .is_from_file = true};
+    struct plan *plan;
+    enum outcome outcome = pipeline_load(&request, log, &plan);
+
+    if (outcome == OUTCOME_FINE)
+        outcome = playback_merge(paths, count, plan, task, log);
+    plan_free(plan);
+    return outcome;
+}

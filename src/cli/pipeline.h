@@ -15,7 +15,11 @@ enum outcome pipeline_load(const struct plan_request *request, struct log *log, 
 enum outcome pipeline_run(const struct arguments *arguments, struct plan *plan, struct task task,
                           struct logbook *logbook);
 
-/* Both in one. */
+/* For a command whose plain arguments are files: loads the plan and plays them. */
+enum outcome pipeline_play(const struct arguments *arguments, const char *const *paths,
+                           size_t count, const struct task *task, struct log *log);
+
+/* pipeline_load and pipeline_run in one. */
 enum outcome pipeline_load_and_run(const struct arguments *arguments,
                                    const struct plan_request *request, struct task task,
                                    struct logbook *logbook);

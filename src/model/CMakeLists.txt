@@ -1,4 +1,5 @@
 add_library(tacho_model STATIC
+    blender.c
     cook.c
     counter_type.c
     dimensions.c

@@ -1,5 +1,6 @@
 #include "model/path.h"
 
+#include "base/hash.h"
 #include "base/utf8.h"
 
 static bool has_control(struct text text)
@@ -78,6 +79,12 @@ void path_add(struct buffer *buffer, struct path path, char stand_in)
     }
     buffer_add_byte(buffer, '\\');
     buffer_add_printable(buffer, path.counter, stand_in);
+}
+
+uint64_t path_hash(struct path path)
+{
+    return hash_pair(hash_pair(hash_text_lower(path.host), hash_text_lower(path.object)),
+                     hash_pair(hash_text_lower(path.instance), hash_text_lower(path.counter)));
 }
 
 bool path_selects_host(struct path path, const char *host)

@@ -20,6 +20,9 @@ bool path_parse(struct text text, struct path *path, struct error *err);
  * written selects the same series again. */
 void path_add(struct buffer *buffer, struct path path, char stand_in);
 
+/* The same for paths that differ only in letter case. */
+uint64_t path_hash(struct path path);
+
 bool path_selects_host(struct path path, const char *host);
 bool path_selects_all_instances(struct path path);
 /* Whether it selects just the instance whose name it spells out, so that a hash can find that. */

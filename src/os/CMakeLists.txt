@@ -3,6 +3,7 @@ add_library(tacho_os STATIC
     disk.c
     file.c
     log_file.c
+    new_file.c
     progress.c
     quote.c
     signals.c

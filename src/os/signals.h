@@ -31,3 +31,6 @@ bool signals_stop_is_requested(void);
  * above. */
 void signals_ignore_broken_pipes(void);
 void signals_install(bool has_reload);
+/* After that, for work that has a file to remove if it ends early: a stop or a hang-up also ends a
+ * wait for input, and passing the limit on a file's size fails the write. */
+void signals_allow_tidying(void);

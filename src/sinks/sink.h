@@ -15,9 +15,12 @@ struct sink_context {
     uv_loop_t *loop;
     struct workers *workers;
     struct log *log;
-    FILE *echo;          /* if not NULL, the lines for a receiver are printed here too */
-    bool is_dry_run;     /* resolve nothing, connect to nothing, send nothing */
-    bool is_reload;      /* rounds are under way, so opening must not block */
+    FILE *echo;      /* if not NULL, the lines for a receiver are printed here too */
+    bool is_dry_run; /* resolve nothing, connect to nothing, send nothing */
+    bool is_reload;  /* rounds are under way, so opening must not block */
+    /* The rounds come from a file, which waits while values are queued. So no queue has a limit
+     * or an age, and datagrams are spaced out. */
+    bool is_replay;
     struct spool *spool; /* or NULL */
     uint64_t spool_key;  /* of this output */
 };
@@ -29,6 +32,10 @@ struct sink_health {
     uint64_t values_queued;  /* now */
     uint64_t bytes_sent;
     uint64_t errors;
+
+    /* For a replay. */
+    uint64_t values_held; /* those of the queued that wait for later rounds, or for `finish` */
+    bool is_delivering;   /* something has yet to reach the receiver */
 };
 
 struct sink_class {
@@ -46,10 +53,13 @@ struct sink_class {
     void (*prime)(void *sink, const struct round *round);
     /* May be NULL. Gives a sink that stays open through a reload the options of its new plan. */
     void (*renew)(void *sink, const void *options);
-    /* May be NULL. For a file that must be whole or not there: comes before `close` if all rounds
-     * were given. */
+    /* May be NULL. Comes before `close` if all rounds of a file were given: completes a file that
+     * must be whole or not there, or queues what is held back. */
     bool (*finish)(void *sink, struct error *err);
 };
+
+/* Whether a receiver takes each value's own time, as a replay needs. */
+enum sink_timing { SINK_UNTIMED, SINK_TIMED, SINK_TIMED_UNCONFIRMED /* in datagrams */ };
 
 /* A sink that has been checked and not yet opened. It lives as long as its settings. */
 struct sink_plan {
@@ -59,6 +69,7 @@ struct sink_plan {
     const struct setting *entry; /* two plans with equal entries are the same */
     /* Empty unless what is sent itself says whose it is, and the name does not. A secret. */
     struct text account;
+    enum sink_timing timing;
 };
 
 /* Checks one item of `send`: a URL, or a map with `url` and options. Resolves no name. Any thread.

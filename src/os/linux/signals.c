@@ -53,3 +53,23 @@ void signals_install(bool has_reload)
     if (has_reload)
         handle(SIGHUP, on_signal);
 }
+
+static void on_hang_up(int number)
+{
+    (void)number;
+    on_signal(SIGTERM);
+}
+
+void signals_allow_tidying(void)
+{
+    struct sigaction action = {.sa_handler = on_signal};
+    struct sigaction former;
+
+    sigemptyset(&action.sa_mask);
+    sigaction(SIGTERM, &action, NULL);
+    sigaction(SIGINT, &action, NULL);
+    action.sa_handler = on_hang_up;
+    if (sigaction(SIGHUP, NULL, &former) == 0 && former.sa_handler != SIG_IGN) /* as by nohup */
+        sigaction(SIGHUP, &action, NULL);
+    signals_ignore_broken_pipes();
+}

@@ -25,3 +25,8 @@ void signals_install(bool has_reload)
     (void)has_reload; /* a console has no such signal */
     SetConsoleCtrlHandler(on_console_event, TRUE);
 }
+
+void signals_allow_tidying(void)
+{
+    /* Ctrl-C reaches the writer of a pipe too, and so ends the input. */
+}

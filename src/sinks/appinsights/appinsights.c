@@ -78,8 +78,9 @@ static void add_item(struct encoder *self, const struct tally *tally)
     echo_item(http_sink_echo(self->sink), text_skip(buffer_text(batch), start), key_start, key_end);
 }
 
-static void end_window(struct encoder *self)
+static void end_window(void *encoder)
 {
+    struct encoder *self = encoder;
     size_t count = self->by_serial.count;
     uint32_t values = 0;
 
@@ -252,4 +253,5 @@ const struct http_protocol appinsights_protocol = {
     .encode = encode,
     .close = close_encoder,
     .values_held = values_held,
+    .flush = end_window,
 };

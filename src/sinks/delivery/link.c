@@ -2,8 +2,9 @@
  *
  *     resolving    no address is known; the timer is the lookup's deadline
  *     connecting   there is a connection that is not yet up; the timer is its deadline
- *     up           with a spool, the timer looks whether the peer confirms what is written
- *     waiting      no connection; the timer starts the next try
+ *     up           with a spool, the timer looks whether the peer confirms what is written; in a
+ * replay over UDP it is the pause between bursts waiting      no connection; the timer starts the
+ * next try
  *
  * Once an address is known, lookups go on beside all that, and one that fails changes nothing.
  *
@@ -31,6 +32,10 @@ enum {
     MIN_RECENT_BYTES = 1 << 20,
     CONFIRM_MS = 500, /* a peer that has not confirmed a write by then may be dead */
     CONFIRM_POLL_MS = 5,
+    REPLAY_RECENT_BYTES = 16 << 20, /* a replay does fill both systems' buffers */
+    /* Datagrams that come faster than a receiver reads are lost without a word. */
+    REPLAY_BURST_BATCHES = 4,
+    REPLAY_BURST_PAUSE_MS = 1,
 };
 
 struct link {
@@ -38,6 +43,7 @@ struct link {
     struct log *log;
     const struct transport *transport;
     bool is_spooled;
+    bool is_replay;
     uv_timer_t timer;
     uv_timer_t flush_deadline;
     bool is_closing;
@@ -72,14 +78,6 @@ struct link {
 
 static void on_pause_over(uv_timer_t *timer);
 
-struct sink_health link_health(const struct link *link)
-{
-    struct sink_health health = queue_health(link->queue);
-
-    health.errors = link->errors;
-    return health;
-}
-
 static void doubt(struct link *self)
 {
     self->is_doubted = true;
@@ -91,6 +89,16 @@ static size_t unconfirmed_bytes(const struct link *self)
     return self->is_up && self->transport->unconfirmed
                ? self->transport->unconfirmed(self->connection)
                : 0;
+}
+
+struct sink_health link_health(const struct link *link)
+{
+    struct sink_health health = queue_health(link->queue);
+
+    health.errors = link->errors;
+    if (link->is_replay && !health.is_delivering)
+        health.is_delivering = unconfirmed_bytes(link) > 0;
+    return health;
 }
 
 static void disconnect(struct link *self)
@@ -200,17 +208,39 @@ static void write_some(struct link *self, const struct batch *oldest)
         self->held_bytes = queue_take(self->queue, 1, 0)->size;
 }
 
+static void on_burst_due(uv_timer_t *timer);
+
+static void write_burst(struct link *self)
+{
+    const struct batch *oldest;
+
+    if (uv_is_active((uv_handle_t *)&self->timer) || !self->is_up || !self->connection->is_ready ||
+        !(oldest = queue_take(self->queue, REPLAY_BURST_BATCHES, SIZE_MAX)))
+        return;
+    uv_update_time(self->loop);
+    uv_timer_start(&self->timer, on_burst_due, REPLAY_BURST_PAUSE_MS, 0);
+    write_some(self, oldest);
+}
+
 static void write_all(void *context)
 {
     struct link *self = context;
+    bool is_spaced = self->is_replay && self->transport == &udp_transport;
     const struct batch *oldest;
 
     self->pushes = 0;
-    while (self->connection && self->connection->is_ready &&
+    if (is_spaced)
+        write_burst(self);
+    while (!is_spaced && self->connection && self->connection->is_ready &&
            (oldest = queue_take(self->queue, CONNECTION_MAX_BATCHES, SIZE_MAX)))
         write_some(self, oldest);
     if (queue_is_flushed(self->queue))
         finish_soon(self);
+}
+
+static void on_burst_due(uv_timer_t *timer)
+{
+    write_all(timer->data);
 }
 
 static void on_connection(void *context, int error)
@@ -289,8 +319,9 @@ static struct queue *open_queue(struct link *self, const struct link_options *op
                                 const struct sink_context *context)
 {
     bool is_stream = options->transport == &tcp_transport;
+    size_t least_bytes = context->is_replay ? REPLAY_RECENT_BYTES : MIN_RECENT_BYTES;
     size_t recent_bytes =
-        options->queue_size / 4 > MIN_RECENT_BYTES ? options->queue_size / 4 : MIN_RECENT_BYTES;
+        options->queue_size / 4 > least_bytes ? options->queue_size / 4 : least_bytes;
     const struct queue_options queue_options = {
         .name = options->name,
         .memory_bytes = options->queue_size,
@@ -302,6 +333,7 @@ static struct queue *open_queue(struct link *self, const struct link_options *op
     };
 
     self->is_spooled = is_stream && context->spool;
+    self->is_replay = context->is_replay;
     return queue_open(&queue_options, context);
 }
 

@@ -61,6 +61,10 @@ struct queue *queue_open(const struct queue_options *options, const struct sink_
     *self = (struct queue){context->loop, context->log, *options,
                            .lanes.fresh.limit = options->memory_bytes};
     memcpy(self->name, options->name, name_size);
+    if (context->is_replay) {
+        self->lanes.fresh.limit = SIZE_MAX;
+        self->options.max_age_ms = 0;
+    }
 
     const struct spill_owner owner = {self->name, &self->lanes, on_ready, on_closed, self};
     bool needs_spill = options->is_spooled && context->spool;
@@ -233,6 +237,7 @@ struct sink_health queue_health(const struct queue *queue)
         .bytes_sent = queue->bytes_sent,
     };
 
+    health.is_delivering = lanes->taken.oldest || lanes->head.oldest || lanes->fresh.oldest;
     if (queue->spill) {
         health.values_dropped += spill_dropped(queue->spill);
         health.values_queued += spill_queued(queue->spill);

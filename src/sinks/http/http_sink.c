@@ -70,8 +70,21 @@ static struct sink_health health_of(const void *sink)
         health.values_dropped += self->own.values_dropped;
     }
     if (self->protocol->values_held)
-        health.values_queued += self->protocol->values_held(self->encoder);
+        health.values_held = self->protocol->values_held(self->encoder);
+    health.values_queued += health.values_held;
     return health;
+}
+
+static bool finish_sink(void *sink, struct error *err)
+{
+    struct http_sink *self = sink;
+
+    (void)err;
+    if (self->protocol->flush)
+        self->protocol->flush(self->encoder);
+    if (self->courier)
+        courier_end_round(self->courier);
+    return true;
 }
 
 static void close_sink(void *sink)
@@ -111,7 +124,8 @@ static void *open_sink(const void *options, const struct sink_context *context, 
     return NULL;
 }
 
-static const struct sink_class http_sink_class = {open_sink, send_round, health_of, close_sink};
+static const struct sink_class http_sink_class = {open_sink, send_round, health_of, close_sink,
+                                                  .finish = finish_sink};
 
 /* The scheme, and the address where it has one. Some services take their token in the path. */
 static void name_plan(struct http_plan *plan, const struct url *url)
@@ -161,6 +175,7 @@ bool http_sink_read(const void *http_protocol, struct settings *settings,
     plan->sink_class = &http_sink_class;
     plan->options = own;
     plan->name = own->name;
+    plan->timing = SINK_TIMED;
 
     if (!http_options_read(settings, destination,
                            (struct option_group){protocol->options, own->own_options},

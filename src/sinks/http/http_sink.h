@@ -33,6 +33,8 @@ struct http_protocol {
     void (*close)(void *encoder);
     /* May be NULL. How many values it holds that are in no batch yet. */
     uint64_t (*values_held)(const void *encoder);
+    /* May be NULL. Puts them in batches. */
+    void (*flush)(void *encoder);
 };
 
 /* A scheme's `read`. */

@@ -177,6 +177,7 @@ static void *open_sink(const void *options, const struct sink_context *context, 
         struct line_plan *plan = &self->plan;
 
         *plan = *(const struct line_plan *)options;
+        plan->options.is_replay = context->is_replay;
         keep_affixes(self);
         self->echo = context->echo;
         /* A full batch, and the lines of the value that overfills it. */
@@ -257,5 +258,8 @@ bool line_sink_read(const void *line_protocol, struct settings *settings,
     plan->name = own->name;
 
     bool is_right = read_address(settings, destination, own);
-    return read_options(settings, destination->options, own) && is_right;
+    is_right &= read_options(settings, destination->options, own);
+    if (own->protocol->has_timestamps || own->options.has_timestamps)
+        plan->timing = own->protocol->is_stream ? SINK_TIMED : SINK_TIMED_UNCONFIRMED;
+    return is_right;
 }

@@ -16,6 +16,7 @@ struct line_options {
     int names; /* enum name_style */
     bool has_timestamps;
     bool has_tags;
+    bool is_replay; /* no line may go without its time */
 };
 
 /* How the text that an encoder wrote makes a line. */

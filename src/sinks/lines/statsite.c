@@ -10,7 +10,7 @@ static const struct option_def option_defs[] = {
 static struct line_form encode(struct buffer *text, const struct line_options *options,
                                const struct series *series)
 {
-    bool is_timer = dotted_is_timer(series);
+    bool is_timer = dotted_is_timer(series) && !options->is_replay;
 
     dotted_add(text, series,
                (struct dotted_rule){(enum name_style)options->names, options->prefix});

@@ -22,14 +22,35 @@ struct printer {
     max_align_t state[];
 };
 
-static void write_out(struct page *page)
+void page_fail(struct page *page, const struct error *cause)
+{
+    if (!page->has_failed)
+        page->failure = *cause;
+    page->has_failed = true;
+}
+
+static bool write_text(struct page *page, struct error *err)
 {
     if (page->text.failed)
-        page->error = ENOMEM;
-    else if (page->text.size > 0 &&
-             (fwrite(page->text.data, page->text.size, 1, stdout) != 1 || fflush(stdout) != 0))
-        page->error = errno ? errno : EIO;
+        return error_no_memory(err);
+    if (page->file)
+        return new_file_write(page->file, buffer_text(&page->text), err);
+    return page->text.size == 0 ||
+           (fwrite(page->text.data, page->text.size, 1, stdout) == 1 && fflush(stdout) == 0) ||
+           error_errno(err, errno ? errno : EIO, "cannot write to standard output");
+}
+
+static void write_out(struct page *page)
+{
+    page->has_failed = page->has_failed || !write_text(page, &page->failure);
     buffer_truncate(&page->text, 0);
+}
+
+static bool check(const struct page *page, struct error *err)
+{
+    if (page->has_failed)
+        *err = page->failure;
+    return !page->has_failed;
 }
 
 void page_spill(struct page *page)
@@ -54,6 +75,8 @@ void sample_add_raw(struct buffer *buffer, const struct sample *sample)
 
     if (counter_type_is_real(sample_type(sample)) && isfinite(cell_real(sample->raw)))
         number_add_exact(buffer, cell_real(sample->raw));
+    else if (counter_type_is_real(sample_type(sample)))
+        buffer_add_string(buffer, "null");
     else if (formula == FORMULA_VALUE)
         number_add_i64(buffer, (int64_t)sample->raw.value);
     else
@@ -73,6 +96,11 @@ static void *open_printer(const void *options, const struct sink_context *contex
     }
     printer->layout = layout;
     printer->page = (struct page){*wanted, context->log, {.limit = MAX_PAGE_BYTES}};
+    if (wanted->path &&
+        !(printer->page.file = new_file_open(wanted->path, wanted->may_replace, err))) {
+        free(printer);
+        return NULL;
+    }
     return printer;
 }
 
@@ -81,9 +109,23 @@ static bool print_round(void *sink, const struct round *round, struct error *err
     struct printer *printer = sink;
 
     printer->layout->add_round(printer->state, round, &printer->page);
-    write_out(&printer->page);
-    return printer->page.error == 0 ||
-           error_errno(err, printer->page.error, "cannot write to standard output");
+    if (printer->page.file)
+        page_spill(&printer->page);
+    else
+        write_out(&printer->page);
+    return check(&printer->page, err);
+}
+
+static bool finish_printer(void *sink, struct error *err)
+{
+    struct printer *printer = sink;
+    struct page *page = &printer->page;
+
+    write_out(page);
+    if (printer->layout->finish && !page->has_failed)
+        printer->layout->finish(printer->state, page);
+    write_out(page);
+    return check(page, err) && (!page->file || new_file_put_in_place(page->file, err));
 }
 
 static void close_printer(void *sink)
@@ -92,13 +134,15 @@ static void close_printer(void *sink)
 
     if (printer->layout->release)
         printer->layout->release(printer->state);
+    new_file_close(printer->page.file);
     buffer_release(&printer->page.text);
     free(printer);
 }
 
 struct sink_plan print_plan(const struct print_options *options)
 {
-    static const struct sink_class printer = {open_printer, print_round, NULL, close_printer};
+    static const struct sink_class printer = {open_printer, print_round, NULL, close_printer,
+                                              .finish = finish_printer};
 
-    return (struct sink_plan){&printer, options, "standard output"};
+    return (struct sink_plan){&printer, options, options->path ? options->path : "standard output"};
 }

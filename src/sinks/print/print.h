@@ -1,5 +1,6 @@
-/* Sinks that print rounds on standard output, for `watch`. */
+/* Sinks that print rounds: on standard output for `watch`, and into a file for `convert`. */
 #pragma once
+#include "os/zone.h"
 #include "sinks/sink.h"
 
 enum print_format { PRINT_TABLE, PRINT_CSV, PRINT_TSV, PRINT_JSON };
@@ -10,6 +11,11 @@ extern const char *const print_format_names[];
 struct print_options {
     enum print_format format;
     bool has_raw; /* also the raw value, base and type; PerfMon's layouts have no room for them */
+    struct zone zone; /* of the times in PerfMon's layouts */
+    /* NULL for standard output. A file appears only with the sink's `finish`, and in PerfMon's
+     * layouts it has a column for every series. */
+    const char *path;
+    bool may_replace;
 };
 
 /* The options must outlive the plan. */

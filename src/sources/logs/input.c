@@ -4,6 +4,7 @@
 #include "base/encoding.h"
 #include "os/disk.h"
 #include "os/pipe.h"
+#include "os/signals.h"
 #include "sources/logs/etl_file.h"
 
 #include <assert.h>
@@ -155,10 +156,10 @@ static void read_chunk(struct input *input)
         input->held.size += (size_t)size;
     } else if (size == 0 && input->follows) {
         input->is_idle = true;
-    } else if (size != UV_EINTR) {
+    } else if (size != UV_EINTR || signals_stop_is_requested()) {
         input->has_ended = true;
         /* That is how a pipe ends on Windows. */
-        input->failure = size == UV_EOF ? 0 : size;
+        input->failure = size == UV_EOF || size == UV_EINTR ? 0 : size;
     }
 }
 

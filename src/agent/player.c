@@ -1,0 +1,52 @@
+#include "agent/player.h"
+
+#include "os/signals.h"
+
+bool player_open(struct player *player, const char *path, const struct plan *plan,
+                 const struct replay_options *options, struct error *err)
+{
+    player->selection = plan->selection;
+    player->until_ns = options->until_ns;
+    player->reading = reading_new(plan->host);
+    player->tracker = tracker_new(plan->selection);
+    if (!player->reading || !player->tracker)
+        return error_no_memory(err);
+    return (player->replay = replay_open(path, options, err)) != NULL;
+}
+
+void player_close(struct player *player)
+{
+    tracker_free(player->tracker);
+    reading_free(player->reading);
+    replay_close(player->replay);
+}
+
+static void note_damage(const struct reading *reading, struct damage *damage)
+{
+    const struct problem *problem;
+
+    for (size_t position = 0; (problem = reading_next_problem(reading, &position));)
+        damage_note(damage, problem->subject, problem->cause.message);
+}
+
+bool player_advance(struct player *player, struct damage *damage, struct error *err)
+{
+    reading_begin(player->reading, (struct question){player->selection, ALL_INTERVALS});
+
+    enum replay_step step = replay_next(player->replay, player->reading, err);
+    int64_t time_ns = reading_question(player->reading).time_ns;
+    struct recorded recorded = reading_recorded(player->reading);
+
+    /* A stop ends a pipe wherever it is, and that is no damage. */
+    if (!signals_stop_is_requested())
+        note_damage(player->reading, damage);
+    player->has_round = step == REPLAY_MOMENT && time_ns < player->until_ns;
+    if (player->has_round) {
+        tracker_begin(player->tracker, time_ns);
+        tracker_set_due(player->tracker, recorded.due);
+        tracker_feed(player->tracker, player->reading);
+        player->round = tracker_round(player->tracker);
+        player->is_priming = recorded.is_priming;
+    }
+    return step != REPLAY_FAILED;
+}
