@@ -172,3 +172,21 @@ bool text_to_i64(struct text text, int64_t *value)
     *value = (int64_t)(is_negative ? 0 - magnitude : magnitude);
     return true;
 }
+
+bool text_to_number(struct text text, uint64_t *value)
+{
+    const struct text digits = TEXT_OF("0123456789abcdefABCDEF");
+    uint64_t number = 0;
+
+    if (!text_strip_prefix(&text, "0x") && !text_strip_prefix(&text, "0X"))
+        return text_to_u64(text, value);
+    for (size_t i = 0; i < text.size; i++) {
+        size_t digit = text_find(digits, text.data[i]);
+
+        if (digit == digits.size || number >> 60 != 0)
+            return false;
+        number = number << 4 | (digit < 16 ? digit : digit - 6);
+    }
+    *value = number;
+    return text.size > 0;
+}

@@ -59,3 +59,5 @@ bool text_next_word(struct text *rest, struct text *word);
 /* The whole text as a decimal number. False for anything else, and on overflow. */
 bool text_to_u64(struct text text, uint64_t *value);
 bool text_to_i64(struct text text, int64_t *value);
+/* Likewise, or hexadecimal after `0x`. */
+bool text_to_number(struct text text, uint64_t *value);

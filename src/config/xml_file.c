@@ -100,7 +100,7 @@ static void XMLCALL on_doctype(void *context, const char *name, const char *syst
     struct reader *self = context;
 
     (void)name, (void)system_id, (void)public_id, (void)has_subset;
-    settings_mistake(self->settings, here(self), "a config cannot have a DOCTYPE; remove it");
+    settings_mistake(self->settings, here(self), "this file cannot have a DOCTYPE; remove it");
     stop(self);
 }
 

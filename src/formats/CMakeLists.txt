@@ -6,6 +6,11 @@ add_library(tacho_formats STATIC
     capture.c
     columns.c
     etl.c
+    etw/catalog.c
+    etw/descriptions.c
+    etw/known.c
+    etw/payload.c
+    etw/scalar.c
     nettrace.c
     nettrace_blocks.c
     nettrace_fields.c

@@ -49,6 +49,12 @@ struct etl_record {
     struct bytes related_activity, schema, traits; /* see etl_record_extend */
 };
 
+/* What tells it from its provider's other events. */
+static inline uint16_t etl_record_number(const struct etl_record *record)
+{
+    return record->kind == ETL_KERNEL || record->kind == ETL_CLASSIC ? record->opcode : record->id;
+}
+
 enum etl_step { ETL_STEP_RECORD, ETL_STEP_DAMAGED, ETL_STEP_END };
 
 /* Takes the next record of a buffer's content. After damage, the cursor is where it was. */

@@ -1,6 +1,7 @@
 #include "formats/perf_block.h"
 
 #include "base/calendar.h"
+#include "formats/time_zone.h"
 
 #include <inttypes.h>
 
@@ -24,22 +25,6 @@ bool perf_block_is_at(struct bytes bytes)
 {
     return bytes_start_with(bytes, TEXT_OF("P\0E\0R\0F\0")) ||
            bytes_start_with(bytes, TEXT_OF("\0P\0E\0R\0F\0\0\0\0"));
-}
-
-/* Takes a SYSTEMTIME. */
-static bool take_date(struct cursor *cursor, int64_t *time_ns)
-{
-    struct calendar_date date;
-
-    date.year = cursor_u16(cursor);
-    date.month = cursor_u16(cursor);
-    cursor_skip(cursor, 2); /* wDayOfWeek */
-    date.day = cursor_u16(cursor);
-    date.hour = cursor_u16(cursor);
-    date.minute = cursor_u16(cursor);
-    date.second = cursor_u16(cursor);
-    date.millisecond = cursor_u16(cursor);
-    return calendar_time(date, time_ns);
 }
 
 /* Logs overwrite SystemTime with local time, so the 100 ns clock is the better witness. But that
@@ -79,7 +64,7 @@ bool perf_block_open(struct perf_block *block, struct bytes bytes, struct error 
     uint32_t header_size = cursor_u32(&header);
     block->object_count = cursor_u32(&header);
     cursor_skip(&header, 4); /* DefaultObject */
-    bool has_date = take_date(&header, &date_ns);
+    bool has_date = system_time_take(&header, &date_ns);
     cursor_skip(&header, 4); /* padding */
     block->ticks = cursor_u64(&header);
     block->ticks_per_second = cursor_u64(&header);

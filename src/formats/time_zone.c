@@ -7,6 +7,21 @@ enum { MINUTES_PER_DAY = 24 * 60, LAST_WEEK = 5 };
 #define NS_PER_MINUTE (60 * NS_PER_SECOND)
 #define NS_PER_DAY (MINUTES_PER_DAY * NS_PER_MINUTE)
 
+bool system_time_take(struct cursor *cursor, int64_t *time_ns)
+{
+    struct calendar_date date;
+
+    date.year = cursor_u16(cursor);
+    date.month = cursor_u16(cursor);
+    cursor_skip(cursor, 2); /* wDayOfWeek */
+    date.day = cursor_u16(cursor);
+    date.hour = cursor_u16(cursor);
+    date.minute = cursor_u16(cursor);
+    date.second = cursor_u16(cursor);
+    date.millisecond = cursor_u16(cursor);
+    return calendar_time(date, time_ns);
+}
+
 static int take_bias(struct cursor *cursor)
 {
     int32_t bias = (int32_t)cursor_u32(cursor);

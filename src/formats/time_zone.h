@@ -1,6 +1,9 @@
-/* A time zone as Windows describes one: a TIME_ZONE_INFORMATION. */
+/* Dates and time zones as Windows writes them: SYSTEMTIME and TIME_ZONE_INFORMATION. */
 #pragma once
 #include "base/bytes.h"
+
+/* As calendar_time. */
+bool system_time_take(struct cursor *cursor, int64_t *time_ns);
 
 /* A yearly change of the clocks, by the time that they show before it. */
 struct time_zone_change {

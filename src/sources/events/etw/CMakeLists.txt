@@ -1,0 +1,6 @@
+target_sources(tacho_sources PRIVATE
+    decoder.c
+    etl_stream.c
+    manifest.c
+    process_names.c
+)
