@@ -20,6 +20,7 @@ include(GNUInstallDirs)
 
 add_subdirectory(lib)
 add_subdirectory(src)
+add_subdirectory(provider)
 add_subdirectory(examples)
 if(WIN32)
     add_subdirectory(packaging/windows)

@@ -6,6 +6,7 @@ set(sources
     instance.c
     reason.c
     segment.c
+    setup/registration.c
     ${TACHO_OS}/clock.c
     ${TACHO_OS}/lease.c
     ${TACHO_OS}/publication.c
@@ -22,6 +23,22 @@ endif()
 if(NOT MSVC)
     # A counting call fits one cache line, if it starts at the beginning of one.
     set_source_files_properties(count.c PROPERTIES COMPILE_OPTIONS -falign-functions=64)
+endif()
+
+# libtacho carries the provider DLL, which is therefore built on all of libtacho but that.
+add_library(tacho_core STATIC ${sources})
+target_include_directories(tacho_core PRIVATE ${TACHO_OS} PUBLIC .)
+target_link_libraries(tacho_core PRIVATE $<IF:$<BOOL:${WIN32}>,advapi32,-pthread>)
+
+list(APPEND sources install.c setup/${TACHO_OS}/setup.c)
+if(WIN32)
+    list(APPEND sources
+        setup/windows/elevation.c
+        setup/windows/files.c
+        setup/windows/names.c
+        setup/windows/system.c
+        $<TARGET_OBJECTS:tacho_provider_dll>
+    )
 endif()
 
 foreach(linkage static shared)

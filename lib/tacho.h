@@ -76,6 +76,15 @@ TACHO_API void tacho_end(struct tacho *stats, size_t counter);
 /* Nanoseconds on a clock that never steps, to take durations with. */
 TACHO_API uint64_t tacho_now(void);
 
+/* On Windows, registers the object with PerfMon, once for the machine, or removes it; see
+ * docs/provider.md. tacho itself needs neither. Both can be repeated, and return 0, or else -1 and
+ * set tacho_last_error.
+ *
+ * To get an administrator's rights they may run this program again, with the same command line.
+ * So call them only from a switch that does nothing else. */
+TACHO_API int tacho_install(const char *object, const struct tacho_counter *counters, size_t count);
+TACHO_API int tacho_uninstall(const char *object);
+
 #ifdef __cplusplus
 }
 #endif

@@ -11,6 +11,7 @@ add_library(tacho_cli STATIC
     info.c
     list.c
     pipeline.c
+    provider.c
     record.c
     run.c
     service.c
@@ -19,7 +20,7 @@ add_library(tacho_cli STATIC
     service_run.c
     watch.c
 )
-target_link_libraries(tacho_cli PUBLIC tacho_web)
+target_link_libraries(tacho_cli PUBLIC tacho_web tacho::static)
 
 add_executable(tacho main.c)
 target_link_libraries(tacho PRIVATE tacho_cli)

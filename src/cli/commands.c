@@ -3,17 +3,9 @@
 #define TEN_YEARS_MS (UINT64_C(3650) * 24 * 60 * 60 * 1000)
 
 const struct command *const commands[] = {
-    &list_command,
-    &watch_command,
-    &run_command,
-    &check_command,
-    &doctor_command,
-    &record_command,
-    &convert_command,
-    &info_command,
-    &dump_command,
-    &service_command,
-    NULL,
+    &list_command,   &watch_command,   &run_command,      &check_command,
+    &doctor_command, &record_command,  &convert_command,  &info_command,
+    &dump_command,   &service_command, &provider_command, NULL,
 };
 
 const struct flag counter_flag = {

@@ -4,7 +4,7 @@
 file(GLOB support CONFIGURE_DEPENDS support/*.c sources/${TACHO_OS}/rig.c)
 add_library(unit_support STATIC ${support})
 target_include_directories(unit_support PUBLIC .)
-target_link_libraries(unit_support PUBLIC tacho_cli deps::cmocka)
+target_link_libraries(unit_support PUBLIC tacho_cli tacho_provider deps::cmocka)
 target_compile_definitions(unit_support PUBLIC "TESTS_FOLDER=\"${PROJECT_SOURCE_DIR}/tests\"")
 
 file(GLOB_RECURSE sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS test_*.c)

@@ -6,7 +6,7 @@ add_library(tacho_apps STATIC
     shown.c
     ${TACHO_OS}/folder.c
 )
-target_link_libraries(tacho_apps PUBLIC tacho_model tacho::static)
+target_link_libraries(tacho_apps PUBLIC tacho_model tacho_core)
 if(WIN32)
     target_link_libraries(tacho_apps PRIVATE tacho_win32)
 endif()

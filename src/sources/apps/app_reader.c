@@ -93,7 +93,8 @@ static struct account *account_of(struct app_reader *self, const struct app_file
         return NULL;
     }
     *account = (struct account){.allowance = {APP_MAX_COUNTERS, APP_MAX_SCHEMAS}};
-    app_file_add_owner(file, &name);
+    if (!self->listener->is_anonymous)
+        app_file_add_owner(file, &name);
     snprintf(account->name, sizeof account->name, "%s", buffer_string(&name));
     buffer_release(&name);
     return account;
@@ -164,6 +165,9 @@ static void admit(struct app_reader *self, struct segment *segment, const struct
         segment->series_count = series_count;
     } else if (join(self, segment, &segment->refusal)) {
         segment->account->series_count += series_count;
+        if (self->listener->newcomer)
+            self->listener->newcomer(self->listener->context, &segment->copy->declaration,
+                                     segment->account->name);
     } else {
         dismiss(segment);
     }

@@ -20,6 +20,8 @@ enum {
     APP_MAX_SCHEMAS = 256,   /* one for each table that brought such counters */
 };
 
+struct declaration;
+
 struct app_listener {
     /* Once for each object that has a live instance: an empty frame of this schema to fill, or NULL
      * if it is not wanted. The schema lives until the reader is freed. */
@@ -29,6 +31,10 @@ struct app_listener {
     /* Something was left out, and the rest was read. On every read that has it. May be NULL. */
     void (*problem)(void *context, const char *subject, const struct error *cause);
     void *context;
+    /* An instance that this reader has not had before, ahead of its frame. May be NULL. */
+    void (*newcomer)(void *context, const struct declaration *declaration, const char *owner);
+    /* Leaves owners without names, since looking one up can wait for a server. */
+    bool is_anonymous;
 };
 
 struct app_reader;

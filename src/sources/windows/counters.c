@@ -3,6 +3,7 @@
 #include "base/calendar.h"
 #include "os/clock.h"
 #include "os/windows/win32.h"
+#include "setup/registration.h"
 #include "sources/windows/native/provider.h"
 #include "sources/windows/pdh/provider.h"
 #include "sources/windows/perflib.h"
@@ -71,6 +72,9 @@ static void *open_counters(const struct source_options *options, struct error *e
 {
     struct counters *self = calloc(1, sizeof *self);
 
+    /* Or else what that DLL has of an application would displace its segments, which have more. */
+    SetEnvironmentVariableW(REGISTRATION_DLL_VARIABLE,
+                            options->provider == PROVIDER_AUTO ? L"off" : NULL);
     if (self && (self->labels = process_labels_new()) &&
         make_providers(self, (enum provider)options->provider))
         return self;
