@@ -5,6 +5,8 @@
  *   busy        every other query of performance data gets ERROR_BUSY
  *   denied      every one gets ERROR_ACCESS_DENIED
  *   outsider    the account is in no group
+ *   unelevated  likewise, for the one process that finds this file and takes it away
+ *   pinned      the path of tacho's counter DLL, which is then treated as Windows treats one
  *   pdh.dll     is loaded in place of the system's */
 #include "stage.h"
 
@@ -49,6 +51,37 @@ static void restore_recorded_time(void *data)
         block->PerfTime100nSec.QuadPart = wcstoll(time, NULL, 10);
 }
 
+/* Wine unloads a DLL after each query, so it could remember nothing. */
+static void pin_provider(const wchar_t *path)
+{
+    static HMODULE library;
+
+    if (!library && (library = real_LoadLibraryExW(path, NULL, 0)))
+        ((PM_OPEN_PROC *)(void (*)(void))GetProcAddress(library, "tacho_provider_open"))(NULL);
+}
+
+/* Wine puts the objects this far behind the header, and leaves that out of its sizes. */
+enum { WINE_GAP = 88 };
+
+static LSTATUS query_data(LPCWSTR name, DWORD *type, BYTE *data, DWORD *size)
+{
+    wchar_t *pinned = stage_read(L"pinned", &(DWORD){0});
+
+    if (!pinned)
+        return real_RegQueryValueExW(HKEY_PERFORMANCE_DATA, name, NULL, type, data, size);
+    pin_provider(pinned);
+    free(pinned);
+    *size -= WINE_GAP;
+
+    LSTATUS status = real_RegQueryValueExW(HKEY_PERFORMANCE_DATA, name, NULL, type, data, size);
+    if (status == ERROR_SUCCESS) {
+        DWORD start = ((PERF_DATA_BLOCK *)(void *)data)->HeaderLength;
+
+        memmove(data + start, data + start + WINE_GAP, *size - start);
+    }
+    return status;
+}
+
 static LSTATUS WINAPI staged_RegQueryValueExW(HKEY key, LPCWSTR name, DWORD *reserved, DWORD *type,
                                               BYTE *data, DWORD *size)
 {
@@ -64,7 +97,7 @@ static LSTATUS WINAPI staged_RegQueryValueExW(HKEY key, LPCWSTR name, DWORD *res
     if (was_busy)
         return ERROR_BUSY;
 
-    LSTATUS status = real_RegQueryValueExW(key, name, reserved, type, data, size);
+    LSTATUS status = query_data(name, type, data, size);
     if (status == ERROR_SUCCESS)
         restore_recorded_time(data);
     if (status == ERROR_MORE_DATA) {
@@ -91,6 +124,8 @@ static HMODULE WINAPI staged_LoadLibraryExW(LPCWSTR path, HANDLE file, DWORD fla
         if (stage_has(L"pdh.dll") && stage_path(L"pdh.dll", stand_in))
             path = stand_in;
     }
+    if (name && wcscmp(name, L"\\shell32.dll") == 0)
+        stage_log("load", name + 1);
     return real_LoadLibraryExW(path, file, flags);
 }
 
@@ -102,6 +137,9 @@ static LANGID WINAPI staged_GetUserDefaultUILanguage(void)
 
 static BOOL WINAPI staged_CheckTokenMembership(HANDLE token, PSID sid, BOOL *is_member)
 {
+    wchar_t path[MAX_PATH];
+
     *is_member = FALSE;
-    return stage_has(L"outsider") || real_CheckTokenMembership(token, sid, is_member);
+    return stage_has(L"outsider") || (stage_path(L"unelevated", path) && DeleteFileW(path)) ||
+           real_CheckTokenMembership(token, sid, is_member);
 }
