@@ -1,6 +1,7 @@
 add_library(tacho_agent STATIC
     agent.c
     health.c
+    inquiry.c
     logbook.c
     misses.c
     outputs.c

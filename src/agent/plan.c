@@ -4,6 +4,7 @@
 #include "config/config_file.h"
 #include "config/perftap_installer.h"
 #include "sinks/history/recorder.h"
+#include "sources/events/synthetic.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,6 +19,7 @@ struct top_level {
     const char *host;
     const struct setting *collect;
     const struct setting *exclude;
+    const struct setting *synthetic;
     const struct setting *send;
     const char *listen;
     int names;
@@ -33,6 +35,7 @@ static const struct option_def top_level_defs[] = {
     {"host", OPTION_NAME, offsetof(struct top_level, host), 0, MAX_HOST_BYTES},
     {"collect", OPTION_LIST, offsetof(struct top_level, collect)},
     {"exclude", OPTION_LIST, offsetof(struct top_level, exclude)},
+    {"synthetic", OPTION_LIST, offsetof(struct top_level, synthetic)},
     {"send", OPTION_LIST, offsetof(struct top_level, send)},
     {"listen", OPTION_NAME, offsetof(struct top_level, listen)},
     {"names", OPTION_CHOICE, offsetof(struct top_level, names), .choices = metric_names_choices},
@@ -50,6 +53,41 @@ static const char *machine_name(struct settings *settings)
     if (uv_os_gethostname(name, &size) != 0 || size == 0)
         return "localhost";
     return settings_keep(settings, (struct text){name, size});
+}
+
+static bool flags_select(const struct plan_request *request)
+{
+    for (size_t i = 0; i < request->flag_count; i++) {
+        if (text_is(text_from(request->flags[i].target.group), "collect"))
+            return true;
+    }
+    return false;
+}
+
+static bool names_object(const struct selection *selection, struct text object)
+{
+    for (size_t i = 0; i < selection->rule_count; i++) {
+        if (selection->rules[i].interval_ms > 0 &&
+            text_matches(object, selection->rules[i].path.object))
+            return true;
+    }
+    return false;
+}
+
+/* Whoever defines an object wants it: all of it, unless a path says which part. */
+static void select_synthetic(struct plan *plan, const struct top_level *top)
+{
+    struct error err;
+
+    for (const struct synthetic *next = plan->sources.synthetic; next != &synthetic_built_in;
+         next = next->next) {
+        const struct rule rule = {
+            {.object = text_from(next->object), .counter = TEXT_OF("*")}, top->interval_ms, ""};
+
+        if (!names_object(plan->selection, rule.path.object) &&
+            !selection_add(plan->selection, rule, &err))
+            settings_mistake(plan->settings, top->synthetic->origin, "%s", err.message);
+    }
 }
 
 static bool read_selection(struct plan *plan, const struct plan_request *request,
@@ -73,6 +111,8 @@ static bool read_selection(struct plan *plan, const struct plan_request *request
     plan->selection = collect_selection(
         settings, &(struct collect){top->collect, top->exclude, top->interval_ms, default_set,
                                     request->is_from_file ? NULL : local_names});
+    if (plan->selection && !(request->flags_choose && flags_select(request)))
+        select_synthetic(plan, top);
     if (plan->selection && plan->selection->interval_count == 0 &&
         settings_mistake_count(settings) == 0)
         settings_mistake(settings, top->collect ? top->collect->origin : (struct origin){""},
@@ -140,6 +180,7 @@ static bool read_plan(struct plan *plan, const struct plan_request *request)
     else
         plan->log.file = request->default_log_file;
     plan->duration_ms = top.duration_ms;
+    plan->sources.synthetic = synthetic_read(settings, top.synthetic, request->is_from_file);
     read_outputs(plan, top.send);
     read_history(plan, top.history);
     read_spool(plan, top.spool);
@@ -164,6 +205,8 @@ struct plan *plan_load(const struct plan_request *request)
     else if (request->perftap_option_count > 0)
         perftap_installer_load(plan->settings, request->perftap_options,
                                request->perftap_option_count);
+    if (request->flags_choose && flags_select(request))
+        setting_remove(settings_root(plan->settings), "collect");
     flags_apply(plan->settings, request->flags, request->flag_count);
     if (!read_plan(plan, request)) {
         plan_free(plan);

@@ -23,6 +23,7 @@ struct plan_request {
     const char *const *perftap_options; /* of its installer, in place of a config */
     size_t perftap_option_count;
     bool is_from_file; /* paths may name other hosts */
+    bool flags_choose; /* paths that flags give replace the config's, and do not add to them */
     /* Makes an output of `listen`, as sink_plan_read does of `send`. The server lies above the
      * agent, which therefore cannot name it. */
     bool (*read_server)(struct settings *settings, const struct serving *serving,

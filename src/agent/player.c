@@ -6,12 +6,13 @@ bool player_open(struct player *player, const char *path, const struct plan *pla
                  const struct replay_options *options, struct error *err)
 {
     player->selection = plan->selection;
-    player->until_ns = options->until_ns;
+    player->options = *options;
+    player->options.synthetic = plan->sources.synthetic;
     player->reading = reading_new(plan->host);
     player->tracker = tracker_new(plan->selection);
     if (!player->reading || !player->tracker)
         return error_no_memory(err);
-    return (player->replay = replay_open(path, options, err)) != NULL;
+    return (player->replay = replay_open(path, &player->options, err)) != NULL;
 }
 
 void player_close(struct player *player)
@@ -40,7 +41,7 @@ bool player_advance(struct player *player, struct damage *damage, struct error *
     /* A stop ends a pipe wherever it is, and that is no damage. */
     if (!signals_stop_is_requested())
         note_damage(player->reading, damage);
-    player->has_round = step == REPLAY_MOMENT && time_ns < player->until_ns;
+    player->has_round = step == REPLAY_MOMENT && time_ns < player->options.until_ns;
     if (player->has_round) {
         tracker_begin(player->tracker, time_ns);
         tracker_set_due(player->tracker, recorded.due);

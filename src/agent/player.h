@@ -16,7 +16,7 @@ struct player {
 
     /* Private. */
     struct selection *selection;
-    int64_t until_ns;
+    struct replay_options options;
 };
 
 /* The plan and the options must outlive it. Close it even after a failure. */

@@ -12,6 +12,7 @@ add_library(tacho_cli STATIC
     list.c
     pipeline.c
     provider.c
+    query.c
     record.c
     run.c
     service.c

@@ -1,11 +1,13 @@
 #include "cli/command.h"
 
+#include "sinks/print/print.h"
+
 #define TEN_YEARS_MS (UINT64_C(3650) * 24 * 60 * 60 * 1000)
 
 const struct command *const commands[] = {
     &list_command,   &watch_command,   &run_command,      &check_command,
     &doctor_command, &record_command,  &convert_command,  &info_command,
-    &dump_command,   &service_command, &provider_command, NULL,
+    &query_command, &dump_command,   &service_command, &provider_command, NULL,
 };
 
 const struct flag counter_flag = {
@@ -20,6 +22,10 @@ const struct flag exclude_flag = {"--exclude",
                                   "PATH",
                                   "leave out what this path matches; repeatable",
                                   {"exclude", NULL, true}};
+const struct flag config_flag = {"--config", 0, "FILE", "take synthetic objects from it, and paths if none is given", .option = {.kind = OPTION_NAME}};
+const struct flag format_flag = {
+    "--format", 0, "FORMAT", "table (the default), csv, tsv or json",
+    .option = {.kind = OPTION_CHOICE, .choices = print_format_names}};
 const struct flag from_flag = {"--from", 0, "FILE",
                                "read a file, not this machine; - is standard input",
                                .option = {.kind = OPTION_NAME}};

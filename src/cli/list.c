@@ -112,8 +112,8 @@ static enum outcome list(const struct arguments *arguments, struct logbook *logb
 }
 
 static const struct flag *const flags[] = {
-    &counter_flag, &set_flag,       &exclude_flag,  &describe_flag,  &from_flag, FILE_FLAGS,
-    &host_flag,    &proc_root_flag, &provider_flag, &log_level_flag, NULL,
+    &counter_flag, &set_flag,  &exclude_flag,   &config_flag,   &describe_flag,  &from_flag,
+    FILE_FLAGS,    &host_flag, &proc_root_flag, &provider_flag, &log_level_flag, NULL,
 };
 
 const struct command list_command = {

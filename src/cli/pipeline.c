@@ -10,9 +10,11 @@
 struct plan_request pipeline_request(const struct arguments *arguments)
 {
     bool is_from_file = arguments_find(arguments, &from_flag) != NULL;
+    const char *config = arguments_text(arguments, &config_flag);
 
     return (struct plan_request){
-        .config_path = arguments->operand_count > 0 ? arguments->operands[0] : NULL,
+        .config_path = config || arguments->operand_count == 0 ? config : arguments->operands[0],
+        .flags_choose = config != NULL,
         .flags = arguments->settings,
         .flag_count = arguments->setting_count,
         .default_set = is_from_file ? NULL : "system",
@@ -88,8 +90,12 @@ enum outcome pipeline_load_and_run(const struct arguments *arguments,
 enum outcome pipeline_play(const struct arguments *arguments, const char *const *paths,
                            size_t count, const struct task *task, struct log *log)
 {
-    const struct plan_request request = {
-        .flags = arguments->settings, .flag_count = arguments->setting_count, .is_from_file = true};
+    const struct plan_request request = {.config_path = arguments_text(arguments, &config_flag),
+                                         .flags_choose = true,
+                                         .read_server = site_read,
+                                         .flags = arguments->settings,
+                                         .flag_count = arguments->setting_count,
+                                         .is_from_file = true};
     struct plan *plan;
     enum outcome outcome = pipeline_load(&request, log, &plan);
 

@@ -38,7 +38,10 @@ static enum outcome record(const struct arguments *arguments, struct logbook *lo
         return arguments_refuse(arguments, &logbook->log,
                                 "a recording is a .tacho file; `tacho convert` makes CSV, TSV or "
                                 "JSON lines of it, and `tacho watch --format` prints those live");
-    request.config_path = arguments_text(arguments, &template_flag);
+    if (request.config_path && arguments_find(arguments, &template_flag))
+        return arguments_refuse(arguments, &logbook->log, "give --template or --config, not both");
+    if (!request.config_path)
+        request.config_path = arguments_text(arguments, &template_flag);
     signals_ignore_broken_pipes();
 
     enum outcome outcome = pipeline_load_and_run(
@@ -47,9 +50,9 @@ static enum outcome record(const struct arguments *arguments, struct logbook *lo
 }
 
 static const struct flag *const flags[] = {
-    &output_flag,    &template_flag, &force_flag,     &counter_flag, &set_flag,
-    &exclude_flag,   &interval_flag, &samples_flag,   &for_flag,     &host_flag,
-    &proc_root_flag, &provider_flag, &log_level_flag, NULL,
+    &output_flag,  &template_flag,  &force_flag,    &counter_flag,   &set_flag,
+    &exclude_flag, &config_flag,    &interval_flag, &samples_flag,   &for_flag,
+    &host_flag,    &proc_root_flag, &provider_flag, &log_level_flag, NULL,
 };
 
 const struct command record_command = {

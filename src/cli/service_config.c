@@ -134,7 +134,15 @@ static void write_out_options(struct settings *settings, struct setting *output)
     url_read_options(&url, settings, output, origin);
 }
 
-/* Certificates and secrets stay where they are, since others renew them. */
+static bool names_file(const struct setting *setting)
+{
+    struct text key = text_from(setting->key);
+
+    return text_matches(key, TEXT_OF("*_file")) || text_alike(key, TEXT_OF("manifest")) ||
+           (text_alike(key, TEXT_OF("from")) && !text_is(text_from(setting->text), "-"));
+}
+
+/* Certificates, secrets and logs of events stay where they are, since others write them. */
 static bool pin_files(struct settings *settings, struct setting *group, struct text config_folder,
                       struct log *log)
 {
@@ -142,7 +150,7 @@ static bool pin_files(struct settings *settings, struct setting *group, struct t
     bool is_pinned = true;
 
     for (struct setting *part = group->first; part && is_pinned; part = part->next) {
-        if (part->kind != SETTING_TEXT || !text_matches(text_from(part->key), TEXT_OF("*_file"))) {
+        if (part->kind != SETTING_TEXT || !names_file(part)) {
             is_pinned = pin_files(settings, part, config_folder, log);
             continue;
         }

@@ -2,9 +2,6 @@
 #include "cli/pipeline.h"
 #include "sinks/print/print.h"
 
-static const struct flag format_flag = {
-    "--format", 0, "FORMAT", "table (the default), csv, tsv or json",
-    .option = {.kind = OPTION_CHOICE, .choices = print_format_names}};
 static const struct flag raw_flag = {"--raw", 0, NULL, "also give the raw value, base and type"};
 
 static enum outcome watch(const struct arguments *arguments, struct logbook *logbook)
@@ -28,7 +25,7 @@ static enum outcome watch(const struct arguments *arguments, struct logbook *log
 }
 
 static const struct flag *const flags[] = {
-    &counter_flag,   &set_flag,      &exclude_flag,   &interval_flag, &samples_flag, &for_flag,
+    &counter_flag,   &set_flag,      &exclude_flag, &config_flag,   &interval_flag, &samples_flag, &for_flag,
     &from_flag,      FILE_FLAGS,     &every_flag,     &format_flag,   &raw_flag,     &host_flag,
     &proc_root_flag, &provider_flag, &log_level_flag, NULL,
 };

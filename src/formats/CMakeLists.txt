@@ -11,6 +11,7 @@ add_library(tacho_formats STATIC
     etw/known.c
     etw/payload.c
     etw/scalar.c
+    json_event.c
     nettrace.c
     nettrace_blocks.c
     nettrace_fields.c
@@ -31,3 +32,4 @@ add_library(tacho_formats STATIC
     xpress.c
 )
 target_link_libraries(tacho_formats PUBLIC tacho_model tacho_os)
+target_link_libraries(tacho_formats PRIVATE deps::jansson)

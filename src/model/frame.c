@@ -261,7 +261,7 @@ void frame_set_real(struct frame *frame, size_t row, size_t counter, double valu
     uint64_t bits;
 
     memcpy(&bits, &value, sizeof bits);
-    frame_set_pair(frame, row, counter, bits, 0);
+    frame_set(frame, row, counter, bits);
 }
 
 struct instance frame_instance(const struct frame *frame, size_t row)

@@ -96,7 +96,7 @@ void frame_set(struct frame *frame, size_t row, size_t counter, uint64_t value);
 /* For one with a base, or with a clock of its own. */
 void frame_set_pair(struct frame *frame, size_t row, size_t counter, uint64_t value,
                     uint64_t second);
-/* For a COUNTER_REAL. */
+/* As frame_set, for a type whose first number is a double. */
 void frame_set_real(struct frame *frame, size_t row, size_t counter, double value);
 void frame_set_cell(struct frame *frame, size_t row, size_t counter, struct cell cell);
 /* The row's cells, for a source that sets very many; NULL for FRAME_NO_ROW. They are valid until

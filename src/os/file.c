@@ -17,29 +17,32 @@ bool file_is_separator(char c)
     return c == '/' || (HAS_DRIVES && c == '\\');
 }
 
-/* False if there is nothing by that name. */
-static bool look_up(const char *path, bool *is_folder)
+/* One of the S_IF values, or 0 if there is nothing by that name. */
+static uint64_t kind_of(const char *path)
 {
     uv_fs_t request;
-    bool exists = uv_fs_stat(NULL, &request, path, NULL) == 0;
+    uint64_t kind =
+        uv_fs_stat(NULL, &request, path, NULL) == 0 ? request.statbuf.st_mode & S_IFMT : 0;
 
-    *is_folder = exists && (request.statbuf.st_mode & S_IFMT) == S_IFDIR;
     uv_fs_req_cleanup(&request);
-    return exists;
+    return kind;
 }
 
 bool file_exists(const char *path)
 {
-    bool is_folder;
+    uint64_t kind = kind_of(path);
 
-    return look_up(path, &is_folder) && !is_folder;
+    return kind != 0 && kind != S_IFDIR;
 }
 
 bool file_is_folder(const char *path)
 {
-    bool is_folder;
+    return kind_of(path) == S_IFDIR;
+}
 
-    return look_up(path, &is_folder) && is_folder;
+bool file_is_plain(const char *path)
+{
+    return kind_of(path) == S_IFREG;
 }
 
 static bool read_all(uv_file file, struct buffer *content, struct error *err)

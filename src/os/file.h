@@ -6,6 +6,8 @@
 /* Whether there is something by that name that is not a folder. */
 bool file_exists(const char *path);
 bool file_is_folder(const char *path);
+/* Whether it is a file on a disk, and no pipe or device. */
+bool file_is_plain(const char *path);
 /* Adds the whole file to content. A file that would pass the buffer's limit is an error. */
 bool file_read(const char *path, struct buffer *content, struct error *err);
 /* Adds this program's path, or the folder that holds it, without a final separator. */

@@ -2,6 +2,7 @@ add_library(tacho_sinks STATIC
     print/json.c
     print/perfmon.c
     print/print.c
+    print/rows.c
     print/table.c
     sink.c
     url.c
@@ -50,7 +51,7 @@ add_library(tacho_sinks STATIC
     metrics/windows_exporter.c
     metrics/words.c
 )
-target_link_libraries(tacho_sinks PUBLIC tacho_config tacho_formats tacho_history)
+target_link_libraries(tacho_sinks PUBLIC tacho_config tacho_formats tacho_history tacho_query)
 set_property(SOURCE delivery/poster.c http/otlp.c
              PROPERTY COMPILE_DEFINITIONS "TACHO_VERSION=\"${PROJECT_VERSION}\"")
 target_link_libraries(tacho_sinks PRIVATE deps::jansson)

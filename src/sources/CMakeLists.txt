@@ -7,7 +7,7 @@ target_link_libraries(tacho_sources PUBLIC tacho_config tacho_formats tacho_hist
 
 add_subdirectory(apps)
 add_subdirectory(dotnet)
-add_subdirectory(events/etw)
+add_subdirectory(events)
 add_subdirectory(logs)
 add_subdirectory(windows/portable)
 add_subdirectory(${TACHO_OS})

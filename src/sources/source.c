@@ -1,5 +1,7 @@
 #include "sources/source.h"
 
+#include "sources/events/synthetic.h"
+
 #include <string.h>
 
 enum { MAX_FOLDER_BYTES = 1024 };
@@ -19,9 +21,11 @@ const struct option_def source_option_defs[] = {
     {NULL},
 };
 
-const struct source_options source_defaults = {.proc_root = "/proc", .provider = PROVIDER_AUTO};
+const struct source_options source_defaults = {
+    .proc_root = "/proc", .provider = PROVIDER_AUTO, .synthetic = &synthetic_built_in};
 
 bool source_options_equal(const struct source_options *a, const struct source_options *b)
 {
-    return strcmp(a->proc_root, b->proc_root) == 0 && a->provider == b->provider;
+    return strcmp(a->proc_root, b->proc_root) == 0 && a->provider == b->provider &&
+           synthetic_equal(a->synthetic, b->synthetic);
 }

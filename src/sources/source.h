@@ -8,11 +8,14 @@
 /* The ways to Windows' counters, the best first. */
 enum provider { PROVIDER_REGISTRY, PROVIDER_PDH, PROVIDER_NATIVE, PROVIDER_AUTO };
 
+struct synthetic;
+
 /* The top-level settings that are for sources. One config serves a mixed fleet, so each system
  * accepts them all. */
 struct source_options {
-    const char *proc_root; /* never NULL */
-    int provider;          /* an enum provider; it means nothing on Linux */
+    const char *proc_root;             /* never NULL */
+    int provider;                      /* an enum provider; it means nothing on Linux */
+    const struct synthetic *synthetic; /* a list */
 };
 
 extern const struct option_def source_option_defs[];

@@ -22,7 +22,8 @@ def test_every_command_has_help_with_examples_that_parse(tacho):
         text = tacho.run(command, "--help").stdout
         assert text == tacho.run("help", command).stdout
         assert max(map(len, text.splitlines())) <= 100
-        examples = re.findall(r"^  tacho ([^>|\n]*)", text.split("Examples:\n")[1], re.MULTILINE)
+        examples = re.findall(r'^  tacho ((?:"[^"]*"|[^>|\n])*)', text.split("Examples:\n")[1],
+                              re.MULTILINE)
         assert examples
         for example in examples:
             tacho.run(*shlex.split(example), "--help")

@@ -2,6 +2,7 @@
  * belongs to one thread at a time. Events come in time order, or nearly so when live. */
 #pragma once
 #include "model/event.h"
+#include "os/zone.h"
 #include "query/scan.h"
 #include "sources/logs/input.h"
 
@@ -19,6 +20,8 @@ struct event_request {
     size_t manifest_count;
     const char *time_field; /* for JSON lines; NULL for `timestamp` */
     bool follows;           /* for JSON lines: go on as the file grows */
+    struct zone zone;       /* for JSON lines: of times that name none */
+    uint32_t code_page;     /* for JSON lines; 0 to guess it */
 };
 
 enum pump_step {

@@ -1,6 +1,9 @@
 #include "sources/linux/sources.h"
 
 #include "sources/apps/apps.h"
+#include "sources/events/linux/live_tcp.h"
+#include "sources/events/streams.h"
+#include "sources/events/synthetic_source.h"
 
 /* clang-format off */
 const struct source_class *const source_classes[] = {
@@ -14,7 +17,12 @@ const struct source_class *const source_classes[] = {
     &network_interface_source,
     &transport_source,
     &process_source,
+    &synthetic_source,
     &apps_source, /* last, since its objects give way to the others' */
     NULL,
 };
 /* clang-format on */
+
+const struct event_stream_class *const live_streams[] = {
+    [TABLE_TCP] = &live_tcp_class,
+};

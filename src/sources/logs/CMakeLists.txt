@@ -11,8 +11,10 @@ target_sources(tacho_sources PRIVATE
     lines.c
     recording_log.c
     replay.c
+    sample_rows.c
     text_header.c
     text_log.c
     text_style.c
+    trace_log.c
 )
 target_link_libraries(tacho_sources PRIVATE deps::jansson)

@@ -24,3 +24,4 @@ extern const struct log_kind block_log_kind;
 extern const struct log_kind recording_log_kind;
 extern const struct log_kind json_log_kind;
 extern const struct log_kind text_log_kind;
+extern const struct log_kind trace_log_kind;

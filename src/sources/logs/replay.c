@@ -6,8 +6,9 @@
 #include <stdlib.h>
 
 static const struct log_kind *const kinds[] = {
-    &block_log_kind,  &nettrace_log_kind, &recording_log_kind,
-    &binary_log_kind, &json_log_kind,     &text_log_kind,
+    &block_log_kind, &nettrace_log_kind, &recording_log_kind, &binary_log_kind,
+    &json_log_kind,  &text_log_kind,     &trace_log_kind, /* last: it takes any JSON lines, and any
+                                                             .NET trace */
 };
 
 struct replay {
@@ -18,16 +19,14 @@ struct replay {
 
 static const struct log_kind *find_kind(struct input *input, struct error *err)
 {
-    struct buffer names = {.limit = sizeof err->message};
-
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         if (kinds[i]->is_at(input))
             return kinds[i];
     }
-    for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        buffer_add_format(&names, "%s%s", i > 0 ? ", or " : "", kinds[i]->name);
-    input_refuse(input, buffer_string(&names), err);
-    buffer_release(&names);
+    input_refuse(input,
+                 "a log of counters (.blg, .csv, .tsv, .jsonl, .tacho, a capture) or of events "
+                 "(.etl, .nettrace, JSON lines)",
+                 err);
     return NULL;
 }
 

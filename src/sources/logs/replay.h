@@ -9,6 +9,7 @@
 #include "sources/logs/input.h"
 
 struct replay;
+struct synthetic;
 
 struct replay_options {
     struct log *log; /* for what is said once and is no damage, such as a guess */
@@ -16,6 +17,7 @@ struct replay_options {
      * values are cooked from. */
     int64_t since_ns, until_ns;
     uint64_t every_ms; /* 0, or the windows into which whoever plays the file resamples it */
+    const struct synthetic *synthetic; /* what to make of events; NULL for the built-in objects */
 
     /* What a file may not say of itself. Zero leaves each to the reader. */
     struct zone zone;

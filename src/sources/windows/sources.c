@@ -1,9 +1,13 @@
 #include "sources/apps/apps.h"
-#include "sources/source.h"
+#include "sources/events/streams.h"
+#include "sources/events/synthetic_source.h"
 #include "sources/windows/counters.h"
 
 const struct source_class *const source_classes[] = {
     &windows_counters,
+    &synthetic_source,
     &apps_source, /* last, since its objects give way to the others' */
     NULL,
 };
+
+const struct event_stream_class *const live_streams[] = {NULL};

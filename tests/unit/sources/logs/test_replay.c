@@ -215,7 +215,7 @@ TEST(files_of_other_kinds_are_called_what_they_are)
         struct text content;
         const char *message;
     } cases[] = {
-        {TEXT_OF(""), "cannot read f: it is empty, not a capture or a block"},
+        {TEXT_OF(""), "cannot read f: it is empty, not a log of counters"},
         {TEXT_OF("Dear diary\n"), "it is text, not"},
         {TEXT_OF("This is BibTeX, Version 0.99d\n"), "a bibliography, written by BibTeX"},
         {TEXT_OF("\"(PDH-CSV 4.0)\""), "it is a PerfMon text log, not"},

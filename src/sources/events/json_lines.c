@@ -1,0 +1,221 @@
+#include "sources/events/json_lines.h"
+
+#include "base/calendar.h"
+#include "formats/json_event.h"
+#include "os/clock.h"
+#include "sources/logs/lines.h"
+
+#include <inttypes.h>
+#include <jansson.h>
+#include <stdlib.h>
+
+enum {
+    LINES_A_PUMP = 1000,
+    TELLING_BYTES = 16,
+    SEARCHED_BYTES = 64 << 10,
+    /* How long after its time an event may be written, while that is now and while it is past. */
+    LIVE_DELAY_MS = 1500,
+    PAST_DELAY_MS = 60000,
+};
+
+struct json_lines {
+    const struct event_request *request;
+    struct input *input;
+    struct lines lines;
+    bool has_lines; /* their encoding is known */
+    struct json_event reader;
+    bool has_times; /* some event had one */
+    bool is_live;   /* it is being written now, so that the clock tells its progress */
+    bool was_idle;  /* all that it held at the start has been read */
+    struct log log; /* into the notice */
+    struct error notice;
+    bool has_zone_notice;
+};
+
+/* A program's banner may stand before the first event. */
+static bool is_at(struct input *input)
+{
+    struct buffer start = {.limit = (size_t)4 * SEARCHED_BYTES};
+
+    lines_peek(input, TELLING_BYTES, &start);
+    struct text text = buffer_text(&start);
+    text_strip_prefix(&text, "\xEF\xBB\xBF");
+    bool is_found = text_matches(text_trim(text), TEXT_OF("{*")) ||
+                    text_matches(text_trim(text), TEXT_OF("[{*"));
+
+    if (!is_found && text_find(text, '\0') == text.size) {
+        buffer_truncate(&start, 0);
+        lines_peek(input, SEARCHED_BYTES, &start);
+        text = buffer_text(&start);
+        text = text_head(text, text_find(text, '\0'));
+        for (struct text line; !is_found && text_next_part(&text, '\n', &line);)
+            is_found = text_matches(text_trim(line), TEXT_OF("{*\"*:*}*"));
+    }
+    buffer_release(&start);
+    return is_found;
+}
+
+static void keep_notice(void *context, enum log_level level, const char *message)
+{
+    struct json_lines *self = context;
+
+    (void)level;
+    error_format(&self->notice, "%s", message);
+}
+
+static void *open_stream(const struct event_request *request, struct input *input,
+                         struct error *err)
+{
+    struct json_lines *self = calloc(1, sizeof *self);
+
+    if (!self) {
+        error_no_memory(err);
+        return NULL;
+    }
+    self->request = request;
+    self->input = input;
+    self->reader.time_field = request->time_field;
+    self->reader.zone = request->zone;
+    self->is_live = request->follows;
+    self->log = (struct log){LOG_LEVEL_INFO, keep_notice, self};
+    input_keep_up(input, request->follows);
+    return self;
+}
+
+static void close_stream(void *stream)
+{
+    struct json_lines *self = stream;
+
+    lines_release(&self->lines);
+    json_event_release(&self->reader);
+    free(self);
+}
+
+/* An event without a time has that of its arrival, or of the one before it in an older log. */
+static void settle_time(struct json_lines *self)
+{
+    struct event *event = &self->reader.event;
+    int64_t now_ns = clock_utc_ns();
+
+    self->has_times |= self->reader.has_time;
+    if (!self->has_times || (!self->reader.has_time && self->is_live && self->was_idle))
+        event->time_ns = now_ns;
+    self->is_live |= self->was_idle && event->time_ns > now_ns - LIVE_DELAY_MS * NS_PER_MS;
+    if (self->reader.lacks_zone && !self->request->zone.name && !self->has_zone_notice) {
+        self->has_zone_notice = true;
+        log_say(&self->log, LOG_LEVEL_INFO, "times in %s name no zone, and are read as UTC",
+                input_name(self->input));
+    }
+}
+
+static bool tell_object(struct json_lines *self, json_t *json, const struct event_handler *handler,
+                        struct error *err)
+{
+    if (!json_is_object(json))
+        return error_set(err, "expected a JSON object");
+    if (!json_event_read(&self->reader, json, err))
+        return false;
+    settle_time(self);
+    if (handler->on_event)
+        handler->on_event(handler->context, &self->reader.event);
+    return true;
+}
+
+/* An array that has an object on each line reads as well. */
+static struct text without_array_marks(struct text text)
+{
+    text = text_trim(text);
+    text_strip_suffix(&text, ",");
+    if (text_is(text, "[") || text_matches(text, TEXT_OF("[{*}")))
+        text_strip_prefix(&text, "[");
+    else if (text_is(text, "]") || text_matches(text, TEXT_OF("{*}]")))
+        text_strip_suffix(&text, "]");
+    return text;
+}
+
+static bool tell_line(struct json_lines *self, const struct line *line,
+                      const struct event_handler *handler, struct error *err)
+{
+    struct text text = without_array_marks(line->text);
+    json_error_t mistake;
+    bool is_whole = true;
+
+    if (line->is_too_long)
+        return error_set(err, "longer than the limit of %d MiB", LINES_MAX_BYTES >> 20);
+    if (text.size == 0)
+        return true;
+
+    json_t *json = json_loadb(text.data, text.size, JSON_ALLOW_NUL, &mistake);
+    if (!json && json_error_code(&mistake) == json_error_numeric_overflow)
+        json = json_loadb(text.data, text.size, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, &mistake);
+    if (!json)
+        return error_set(err, "not JSON: %s", mistake.text);
+    for (size_t i = 0; i < json_array_size(json); i++)
+        is_whole &= tell_object(self, json_array_get(json, i), handler, err);
+    if (!json_is_array(json))
+        is_whole = tell_object(self, json, handler, err);
+    json_decref(json);
+    return is_whole;
+}
+
+/* False when there is none for now, or for good. */
+static bool next_line(struct json_lines *self, struct line *line)
+{
+    if (!self->has_lines && input_peek(self->input, 4).size < 4 && input_is_idle(self->input))
+        return false;
+    if (!self->has_lines)
+        lines_init(&self->lines, self->input, self->request->code_page, &self->log);
+    self->has_lines = true;
+    return lines_next(&self->lines, line);
+}
+
+/* A log that is not live reports none, so its lines may be in any order. */
+static void report_progress(struct json_lines *self, bool is_idle,
+                            const struct event_handler *handler)
+{
+    int64_t time_ns = clock_utc_ns() - LIVE_DELAY_MS * NS_PER_MS;
+    int64_t read_ns = self->reader.event.time_ns;
+
+    if (!is_idle && read_ns < time_ns)
+        time_ns = read_ns - (self->was_idle ? LIVE_DELAY_MS : PAST_DELAY_MS) * NS_PER_MS;
+    if (self->is_live && (is_idle || read_ns != 0))
+        handler->on_progress(handler->context, time_ns);
+}
+
+static enum pump_step pump(void *stream, const struct event_handler *handler, struct error *err)
+{
+    struct json_lines *self = stream;
+    size_t count = 0;
+
+    if (input_is_idle(self->input))
+        input_wait(self->input, EVENT_STREAM_WAIT_MS);
+    for (struct line line; count < LINES_A_PUMP && next_line(self, &line); count++) {
+        if (tell_line(self, &line, handler, err))
+            continue;
+        error_wrap(err, "line %" PRIu64, line.number);
+        handler->on_lost(handler->context, 1);
+        handler->on_damage(handler->context, err);
+    }
+
+    bool is_idle = count < LINES_A_PUMP && input_is_idle(self->input);
+    self->was_idle |= is_idle;
+    report_progress(self, is_idle, handler);
+    if (count == LINES_A_PUMP || is_idle)
+        return PUMP_MORE;
+    if (!input_start_over(self->input))
+        return PUMP_END;
+    lines_release(&self->lines);
+    self->has_lines = false;
+    return PUMP_MORE;
+}
+
+static const char *notice(const void *stream)
+{
+    const struct json_lines *self = stream;
+
+    return self->notice.message[0] != '\0' ? self->notice.message : NULL;
+}
+
+const struct event_stream_class json_lines_class = {
+    "JSON lines", is_at, open_stream, pump, close_stream, notice,
+};

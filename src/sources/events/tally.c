@@ -1,0 +1,397 @@
+#include "sources/events/tally.h"
+
+#include "base/array.h"
+#include "base/calendar.h"
+#include "base/hash.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    /* A window has room for more groups than there are instances, so that a crowd of newcomers
+     * does not push those that are known into `_Other`. */
+    SPARE_GROUPS = 20000,
+    RUN_MEMORY_BYTES = 256 << 20,
+};
+
+#define OTHER "_Other"
+#define EMPTY "_Empty"
+#define NO_WINDOW INT64_MIN
+
+/* Windows go by their number: their start, divided by their length. */
+struct member {
+    uint64_t key;
+    int64_t first_window; /* from which its totals count */
+    int64_t last_window;  /* that had a row for it */
+    char *texts;          /* the value of each key column, each ended by NUL */
+    bool has_news;        /* since the last frame */
+    bool is_spent;        /* the last frame showed it without any */
+    double values[];      /* a total, or the last window's value, for each counter */
+};
+
+struct tally {
+    const struct synthetic *synthetic;
+    struct query *query;
+    const struct query_result *result;
+    struct schema schema;
+    struct counter_def *counters;
+    size_t window_column;
+    int64_t linger_windows;
+    uint64_t other_key;
+
+    struct query_run *run;
+    struct member **members; /* oldest first */
+    size_t member_count;
+    size_t member_capacity;
+    struct map by_key;
+    struct buffer texts;
+    int64_t next_window; /* the first that no frame has shown */
+};
+
+static bool is_counter(const struct query_column *column)
+{
+    return column->role == ROLE_ADDITIVE || column->role == ROLE_AGGREGATE;
+}
+
+static int64_t window_at(const struct tally *self, int64_t time_ns)
+{
+    return time_ns / self->result->window_ns - (time_ns % self->result->window_ns < 0);
+}
+
+/* --- The schema ----------------------------------------------------------------------------- */
+
+/* A total's clock counts windows, so its rate is the mean for a window. */
+static struct counter_def define_counter(const struct query_column *column, int64_t window_ns)
+{
+    bool is_total = column->role == ROLE_ADDITIVE;
+
+    return (struct counter_def){
+        .name = column->name,
+        .type = !is_total                    ? COUNTER_REAL
+                : window_ns == NS_PER_SECOND ? COUNTER_TALLY_RATE
+                                             : COUNTER_TALLY_MEAN,
+        .help = is_total ? "The mean for a window, since the last round."
+                         : "The value of the last window that has closed.",
+        .unit = column->type == VALUE_TIMESPAN                              ? UNIT_SECONDS
+                : text_matches(text_from(column->name), TEXT_OF("*bytes*")) ? UNIT_BYTES
+                                                                            : UNIT_NONE,
+        .frequency = 1,
+    };
+}
+
+static void define_schema(struct tally *self)
+{
+    const struct synthetic *synthetic = self->synthetic;
+
+    self->schema = (struct schema){
+        .name = synthetic->object,
+        .help = synthetic->help ? synthetic->help : synthetic->query,
+        .counters = self->counters,
+        .awaits_events = true,
+    };
+    for (size_t i = 0; i < self->result->column_count; i++) {
+        const struct query_column *column = &self->result->columns[i];
+
+        if (column->role == ROLE_WINDOW)
+            self->window_column = i;
+        self->schema.has_instances |= column->role == ROLE_KEY;
+        if (is_counter(column))
+            self->counters[self->schema.counter_count++] =
+                define_counter(column, self->result->window_ns);
+    }
+}
+
+struct tally *tally_new(const struct synthetic *synthetic, struct error *err)
+{
+    struct query_error query_err;
+    struct query *query = synthetic_compile(synthetic, &query_err);
+
+    if (!query) {
+        *err = query_err.cause;
+        return NULL;
+    }
+
+    const struct query_result *result = query_result(query);
+    struct tally *self = calloc(1, sizeof *self);
+    if (!self || !(self->counters = calloc(result->column_count, sizeof *self->counters))) {
+        query_free(query);
+        free(self);
+        error_no_memory(err);
+        return NULL;
+    }
+    self->synthetic = synthetic;
+    self->query = query;
+    self->result = result;
+    self->linger_windows = TALLY_LINGER_MS * NS_PER_MS / result->window_ns;
+    if (self->linger_windows < TALLY_LINGER_WINDOWS)
+        self->linger_windows = TALLY_LINGER_WINDOWS;
+    self->texts.limit = result->column_count * (FRAME_MAX_NAME + 1);
+    define_schema(self);
+    return self;
+}
+
+void tally_free(struct tally *tally)
+{
+    if (!tally)
+        return;
+    tally_stop(tally);
+    buffer_release(&tally->texts);
+    query_free(tally->query);
+    free(tally->counters);
+    free(tally);
+}
+
+const struct schema *tally_schema(const struct tally *tally)
+{
+    return &tally->schema;
+}
+
+const struct scan *tally_scan(const struct tally *tally)
+{
+    return query_scan(tally->query);
+}
+
+int64_t tally_window_ns(const struct tally *tally)
+{
+    return tally->result->window_ns;
+}
+
+int64_t tally_linger_ns(const struct tally *tally)
+{
+    return tally->linger_windows * tally->result->window_ns;
+}
+
+/* --- Taking the query's rows ---------------------------------------------------------------- */
+
+/* Leaves the row's keys in self->texts, or `_Other` for each if there is no row, and gives their
+ * hash. That is of their whole length, though a name holds only their beginning. */
+static uint64_t read_keys(struct tally *self, const struct row_batch *rows, size_t row)
+{
+    struct buffer *texts = &self->texts;
+    uint64_t key = 0;
+
+    buffer_truncate(texts, 0);
+    for (size_t i = 0; i < self->result->column_count; i++) {
+        if (self->result->columns[i].role != ROLE_KEY)
+            continue;
+
+        struct value value =
+            rows ? column_get(&rows->columns[i], row) : value_string(TEXT_OF(OTHER));
+        size_t start = texts->size;
+        if (value.type == VALUE_STRING)
+            buffer_add(texts, text_head(value.text, FRAME_MAX_NAME));
+        else
+            query_add_value(texts, value);
+
+        struct text kept = text_skip(buffer_text(texts), start);
+        key = hash_pair(key, hash_text(value.type == VALUE_STRING ? value.text : kept));
+        kept = text_head(kept, FRAME_MAX_NAME);
+        buffer_truncate(texts, start + text_find(kept, '\0'));
+        buffer_add_byte(texts, '\0');
+    }
+    return key;
+}
+
+static struct member *add_member(struct tally *self, uint64_t key)
+{
+    size_t values_size = self->schema.counter_count * sizeof(double);
+    struct member *member = calloc(1, sizeof *member + values_size + self->texts.size);
+
+    if (!member ||
+        !array_reserve(&self->members, &self->member_capacity, self->member_count + 1,
+                       sizeof(struct member *)) ||
+        !map_put(&self->by_key, key, (uint32_t)self->member_count)) {
+        free(member);
+        return NULL;
+    }
+    *member =
+        (struct member){key, self->next_window, NO_WINDOW, (char *)member->values + values_size};
+    if (self->texts.size > 0)
+        memcpy(member->texts, self->texts.data, self->texts.size);
+    return self->members[self->member_count++] = member;
+}
+
+/* NULL when out of memory. */
+static struct member *find_member(struct tally *self, const struct row_batch *rows, size_t row)
+{
+    uint64_t key = read_keys(self, rows, row);
+    uint32_t index;
+
+    if (!map_get(&self->by_key, key, NULL) && self->member_count >= self->synthetic->max_instances)
+        key = read_keys(self, NULL, 0);
+    return map_get(&self->by_key, key, &index) ? self->members[index] : add_member(self, key);
+}
+
+static double number_of(struct value value)
+{
+    switch (value.type) {
+    case VALUE_REAL:
+        return value.real;
+    case VALUE_BOOL:
+    case VALUE_LONG:
+        return (double)value.integer;
+    case VALUE_TIMESPAN:
+        return (double)value.integer / NS_PER_SECOND;
+    default:
+        return NAN;
+    }
+}
+
+/* A window comes in parts when some of its events were late, and for `_Other`. The parts of a
+ * total add up. Of an average, say, nothing true can be made, so the first part stands. */
+static void take_row(struct tally *self, struct member *member, const struct row_batch *rows,
+                     size_t row, int64_t window)
+{
+    double *value = member->values;
+    bool is_other = member->key == self->other_key;
+
+    for (size_t i = 0; i < self->result->column_count; i++) {
+        enum column_role role = self->result->columns[i].role;
+        double number = number_of(column_get(&rows->columns[i], row));
+
+        if (role == ROLE_ADDITIVE && isfinite(*value + number))
+            *value += number;
+        else if (role == ROLE_AGGREGATE && window > member->last_window)
+            *value = number;
+        else if (role == ROLE_AGGREGATE && window == member->last_window && is_other)
+            *value = NAN;
+        value += is_counter(&self->result->columns[i]);
+    }
+    member->has_news = true;
+    member->is_spent = false;
+    if (member->last_window < window)
+        member->last_window = window;
+}
+
+static bool take_rows(void *context, const struct row_batch *rows)
+{
+    struct tally *self = context;
+
+    for (size_t row = 0; row < rows->row_count; row++) {
+        struct value start = column_get(&rows->columns[self->window_column], row);
+        int64_t window = window_at(self, start.integer);
+
+        if (start.type == VALUE_NULL)
+            continue;
+        if (self->next_window == NO_WINDOW)
+            self->next_window = window;
+
+        struct member *member = find_member(self, rows, row);
+        if (member)
+            take_row(self, member, rows, row, window);
+    }
+    return true;
+}
+
+struct query_run *tally_start(struct tally *tally, struct error *err)
+{
+    const struct query_limits limits = {
+        RUN_MEMORY_BYTES, tally->synthetic->max_instances + SPARE_GROUPS, .keeps_late = true};
+
+    tally_stop(tally);
+    tally->other_key = read_keys(tally, NULL, 0);
+    tally->run = query_run_open(tally->query, limits,
+                                (struct query_receiver){take_rows, .context = tally}, err);
+    return tally->run;
+}
+
+void tally_stop(struct tally *tally)
+{
+    query_run_close(tally->run);
+    for (size_t i = 0; i < tally->member_count; i++)
+        free(tally->members[i]);
+    free(tally->members);
+    map_release(&tally->by_key);
+    tally->run = NULL;
+    tally->members = NULL;
+    tally->member_count = tally->member_capacity = 0;
+    tally->next_window = NO_WINDOW;
+}
+
+/* --- Frames --------------------------------------------------------------------------------- */
+
+/* An instance is named after its keys, and has each as a label. */
+static size_t add_instance(struct tally *self, const struct member *member, struct frame *frame)
+{
+    const struct query_column *columns = self->result->columns;
+    const char *text = member->texts;
+
+    buffer_truncate(&self->texts, 0);
+    for (size_t i = 0; i < self->result->column_count; i++) {
+        if (columns[i].role != ROLE_KEY)
+            continue;
+        buffer_add_string(&self->texts, text == member->texts ? "" : "/");
+        buffer_add_string(&self->texts, text[0] != '\0' ? text : EMPTY);
+        text += strlen(text) + 1;
+    }
+
+    struct text name = member->key == self->other_key ? TEXT_OF(OTHER) : buffer_text(&self->texts);
+    uint64_t identity = hash_pair(member->key, (uint64_t)member->first_window);
+    size_t row = frame_add_row(frame, (struct instance_key){name, .identity = identity});
+    text = member->texts;
+    for (size_t i = 0; i < self->result->column_count; i++) {
+        if (columns[i].role != ROLE_KEY)
+            continue;
+        frame_add_label(frame, row, columns[i].name, text_from(text));
+        text += strlen(text) + 1;
+    }
+    return row;
+}
+
+static void add_cells(const struct tally *self, const struct member *member, struct frame *frame,
+                      size_t row)
+{
+    bool is_silent = member->last_window < self->next_window - 1;
+
+    frame->clock = (uint64_t)(self->next_window - member->first_window);
+    for (size_t i = 0; i < self->schema.counter_count; i++) {
+        double value = is_silent && self->counters[i].type == COUNTER_REAL ? 0 : member->values[i];
+
+        if (isfinite(value))
+            frame_set_real(frame, row, i, value);
+    }
+}
+
+static void drop_silent_members(struct tally *self)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < self->member_count; i++) {
+        struct member *member = self->members[i];
+
+        if (member->is_spent && member->last_window < self->next_window - self->linger_windows) {
+            map_remove(&self->by_key, member->key);
+            free(member);
+        } else {
+            if (kept != i)
+                map_put(&self->by_key, member->key, (uint32_t)kept);
+            self->members[kept++] = member;
+        }
+    }
+    self->member_count = kept;
+}
+
+void tally_fill(struct tally *tally, int64_t until_ns, struct frame *frame)
+{
+    int64_t next_window = window_at(tally, until_ns);
+
+    query_run_progress(tally->run, until_ns);
+    if (tally->next_window == NO_WINDOW)
+        tally->next_window = next_window;
+    if (tally->schema.has_instances)
+        drop_silent_members(tally);
+    else if (tally->member_count == 0)
+        add_member(tally, read_keys(tally, NULL, 0));
+    if (tally->next_window < next_window)
+        tally->next_window = next_window;
+
+    for (size_t i = 0; i < tally->member_count; i++) {
+        struct member *member = tally->members[i];
+
+        add_cells(tally, member, frame,
+                  tally->schema.has_instances ? add_instance(tally, member, frame) : 0);
+        member->is_spent = !member->has_news;
+        member->has_news = false;
+    }
+}
