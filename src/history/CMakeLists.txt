@@ -11,6 +11,7 @@ add_library(tacho_history STATIC
     pack.c
     rerun.c
     scan.c
+    sealer.c
     store.c
     strand.c
     walk.c

@@ -2,8 +2,6 @@
 
 #include "base/utf8.h"
 
-#define CHECKSUM_FACTOR UINT64_C(0x9E3779B97F4A7C15)
-
 enum { WORD = 8, REAL_FOLLOWS = 1 };
 
 void format_add_u64(struct buffer *out, uint64_t number)
@@ -56,36 +54,4 @@ double format_take_real(struct cursor *cursor)
     if (code & REAL_FOLLOWS)
         return format_real(cursor_u64(cursor));
     return (double)(int64_t)format_unzigzag(code >> 1);
-}
-
-static uint64_t mix(uint64_t sum, uint64_t word)
-{
-    sum = (sum ^ word) * CHECKSUM_FACTOR;
-    return sum ^ sum >> 32;
-}
-
-static uint64_t checksum(struct bytes bytes, int64_t id)
-{
-    uint64_t sum = mix(mix(CHECKSUM_FACTOR, (uint64_t)id), bytes.size);
-    uint8_t last[WORD] = {0};
-    size_t at = 0;
-
-    for (; bytes.size - at >= WORD; at += WORD)
-        sum = mix(sum, bytes_load_u64(bytes.data + at, false));
-    if (at < bytes.size)
-        memcpy(last, bytes.data + at, bytes.size - at);
-    return mix(sum, bytes_load_u64(last, false));
-}
-
-void format_seal(struct buffer *row, int64_t id)
-{
-    format_add_u64(row, checksum(bytes_from_text(buffer_text(row)), id));
-}
-
-bool format_unseal(struct bytes *row, int64_t id)
-{
-    if (row->size < WORD)
-        return false;
-    row->size -= WORD;
-    return bytes_load_u64(row->data + row->size, false) == checksum(*row, id);
 }

@@ -166,8 +166,3 @@ bool format_is_text(struct text text);
 /* A double, in few bytes if it is whole. */
 void format_add_real(struct buffer *out, double value);
 double format_take_real(struct cursor *cursor);
-
-/* Ends a row's bytes with their checksum, which also covers the row's id. */
-void format_seal(struct buffer *row, int64_t id);
-/* Takes the checksum off. False if it is wrong. */
-bool format_unseal(struct bytes *row, int64_t id);

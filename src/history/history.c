@@ -28,8 +28,11 @@ static struct history *new_history(const char *name, struct error *err)
         error_no_memory(err);
         return NULL;
     }
-    history->row.limit = FORMAT_MAX_PART_BYTES;
-    return history;
+    history->encoded.limit = OBJECT_MAX_BYTES;
+    if (sealer_open(&history->sealer, err))
+        return history;
+    history_close(history);
+    return NULL;
 }
 
 static bool check(struct history *history, struct error *err)
@@ -110,7 +113,8 @@ void history_close(struct history *history)
     free(history->objects);
     map_release(&history->object_by_id);
     buffer_release(&history->image);
-    buffer_release(&history->row);
+    buffer_release(&history->encoded);
+    sealer_close(&history->sealer);
     free(history->name);
     free(history);
 }
@@ -143,7 +147,7 @@ bool history_has_met_damage(const struct history *history)
 
 static bool load_object(struct history *history, int64_t id, struct error *err)
 {
-    struct answer row = {&history->row};
+    struct answer row = {&history->sealer.row};
     uint32_t index = (uint32_t)history->object_count;
 
     if (index == MAX_OBJECTS || history->object_bytes > MAX_OBJECT_BYTES)
@@ -157,8 +161,9 @@ static bool load_object(struct history *history, int64_t id, struct error *err)
         !map_put(&history->object_by_id, (uint64_t)id, index))
         return error_no_memory(err);
 
-    struct bytes bytes = bytes_from_text(buffer_text(&history->row));
-    struct object *object = row.is_there && format_unseal(&bytes, id) ? object_decode(bytes) : NULL;
+    bool is_whole = row.is_there && sealer_unseal(&history->sealer, id, &history->encoded);
+    struct bytes bytes = bytes_from_text(buffer_text(&history->encoded));
+    struct object *object = is_whole ? object_decode(bytes) : NULL;
     history->objects[history->object_count++] = object;
     if (object)
         history->object_bytes +=

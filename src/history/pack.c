@@ -54,11 +54,11 @@ void packer_free(struct packer *packer)
     free(packer);
 }
 
-static bool put(struct packer *self, size_t part, struct buffer *bytes, struct error *err)
+static bool put(struct packer *self, size_t part, const struct buffer *bytes, struct error *err)
 {
     if (bytes->failed || self->column.failed)
         return error_no_memory(err);
-    return self->order.put(self->order.context, part, bytes, err);
+    return self->order.put(self->order.context, part, buffer_text(bytes), err);
 }
 
 static void begin_block(struct packer *self, size_t part)

@@ -12,8 +12,7 @@ void packer_free(struct packer *packer);
 struct pack_order {
     struct draft *draft;
     bool is_whole;
-    /* Takes each part, which it may add to. */
-    bool (*put)(void *context, size_t part, struct buffer *bytes, struct error *err);
+    bool (*put)(void *context, size_t part, struct text bytes, struct error *err);
     void *context;
 };
 

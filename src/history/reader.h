@@ -4,17 +4,19 @@
 #include "history/database.h"
 #include "history/history.h"
 #include "history/object.h"
+#include "history/sealer.h"
 
 struct history {
     char *name;
     struct database database;
+    struct sealer sealer;
     void (*listener)(void *context, const struct error *cause);
     void *context;
 
     /* Private. */
     bool is_cut;
     struct buffer image; /* of one that came through a pipe */
-    struct buffer row;
+    struct buffer encoded;
     struct object **objects; /* those that have been asked for; NULL for one that is lost */
     size_t object_count;
     size_t object_capacity;

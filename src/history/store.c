@@ -16,6 +16,7 @@ enum { MAX_CHUNK_BYTES = 64 << 20 };
 
 /* The writing of one chunk. */
 struct writing {
+    struct store *store;
     struct database *database;
     struct store_write *write;
     int64_t id;
@@ -71,7 +72,8 @@ bool store_open(struct store *store, const struct store_options *options, struct
     store->is_refused = !store->claim.is_disk_full;
     store->is_bulk = options->is_bulk;
     store->next_round = 0;
-    store->is_open = is_claimed && open_claimed(store, options, err);
+    store->is_open =
+        is_claimed && sealer_open(&store->sealer, err) && open_claimed(store, options, err);
     if (!store->is_open)
         store_close(store);
     return store->is_open;
@@ -97,6 +99,7 @@ void store_close(struct store *store)
 {
     database_close(&store->database);
     claim_release(&store->claim);
+    sealer_close(&store->sealer);
     store->is_open = false;
 }
 
@@ -120,30 +123,34 @@ static bool drop_chunks(struct database *database, int64_t first, int64_t end, s
                         NULL, err);
 }
 
-static bool put_sealed(struct database *database, const char *statement,
-                       struct parameters parameters, struct buffer *bytes, struct error *err)
+static bool put_sealed(struct writing *self, const char *statement, struct parameters parameters,
+                       bool may_deflate, struct error *err)
 {
-    format_seal(bytes, parameters.numbers[0]);
-    parameters.blob = buffer_text(bytes);
-    return bytes->failed ? error_no_memory(err)
-                         : database_ask(database, statement, parameters, NULL, err);
+    struct sealer *sealer = &self->store->sealer;
+
+    if (!sealer_seal(sealer, parameters.numbers[0], parameters.blob, may_deflate))
+        return error_no_memory(err);
+    parameters.blob = buffer_text(&sealer->row);
+    self->write->bytes += parameters.blob.size;
+    return database_ask(self->database, statement, parameters, NULL, err);
 }
 
-static bool put_part(void *context, size_t part, struct buffer *bytes, struct error *err)
+/* Columns shrink little, and deflating them would take most of a conversion's time. */
+static bool put_part(void *context, size_t part, struct text bytes, struct error *err)
 {
     struct writing *self = context;
 
-    self->write->bytes += bytes->size;
-    return put_sealed(self->database, "INSERT OR REPLACE INTO parts VALUES(?1, ?5)",
-                      (struct parameters){{format_part_id(self->id, part)}}, bytes, err);
+    return put_sealed(self, "INSERT OR REPLACE INTO parts VALUES(?1, ?5)",
+                      (struct parameters){{format_part_id(self->id, part)}, bytes},
+                      part < PART_FIRST_BLOCK || !self->store->is_bulk, err);
 }
 
 /* Its end_round moves once a draft, so that most commits leave the table alone. */
 static bool put_object(struct writing *self, const struct draft_object *object, struct error *err)
 {
     const struct parameters row = {
-        {(int64_t)object->key, self->write->first_round + DRAFT_MAX_ROUNDS}};
-    struct buffer bytes = {.limit = FORMAT_MAX_PART_BYTES};
+        {(int64_t)object->key, self->write->first_round + DRAFT_MAX_ROUNDS},
+        buffer_text(&object->object->encoded)};
     struct answer known = {0};
 
     if (!database_ask(self->database, "SELECT end_round FROM objects WHERE id = ?1", row, &known,
@@ -153,12 +160,7 @@ static bool put_object(struct writing *self, const struct draft_object *object, 
         return known.numbers[0] == row.numbers[1] ||
                database_ask(self->database, "UPDATE objects SET end_round = ?2 WHERE id = ?1", row,
                             NULL, err);
-    buffer_add(&bytes, buffer_text(&object->object->encoded));
-
-    bool is_put =
-        put_sealed(self->database, "INSERT INTO objects VALUES(?1, ?2, ?5)", row, &bytes, err);
-    buffer_release(&bytes);
-    return is_put;
+    return put_sealed(self, "INSERT INTO objects VALUES(?1, ?2, ?5)", row, true, err);
 }
 
 static bool put_chunk(struct writing *self, struct packer *packer, struct error *err)
@@ -262,7 +264,7 @@ static bool drop_excess(struct writing *self, struct error *err)
 bool store_write(struct store *store, struct packer *packer, struct store_write *write,
                  struct error *err)
 {
-    struct writing self = {&store->database, write, write->first_round};
+    struct writing self = {store, &store->database, write, write->first_round};
     struct error ignored;
 
     if (!write->is_whole)

@@ -4,6 +4,7 @@
 #include "history/claim.h"
 #include "history/database.h"
 #include "history/pack.h"
+#include "history/sealer.h"
 
 struct store_options {
     const char *path;
@@ -26,6 +27,7 @@ struct store {
     /* Private. */
     struct claim claim;
     struct database database;
+    struct sealer sealer;
     bool is_bulk;
 };
 

@@ -89,16 +89,17 @@ static enum result find_chunk(struct walk *walk, int64_t *id, struct error *err)
 static enum result read_part(struct walk *walk, int64_t id, struct buffer *buffer,
                              struct bytes *bytes, struct error *err)
 {
-    struct answer part = {buffer};
-
-    buffer->limit = FORMAT_MAX_PART_BYTES;
-
+    struct sealer *sealer = &walk->setup.history->sealer;
+    struct answer part = {&sealer->row};
     enum result result =
         ask(walk, "SELECT bytes FROM parts WHERE id = ?1", (struct parameters){{id}}, &part, err);
+
+    buffer->limit = FORMAT_MAX_PART_BYTES;
+    if (result != RESULT_FAILED)
+        result =
+            result == RESULT_WHOLE && sealer_unseal(sealer, id, buffer) ? result : RESULT_DAMAGED;
     *bytes = bytes_from_text(buffer_text(buffer));
-    if (result == RESULT_FAILED)
-        return result;
-    return result == RESULT_WHOLE && format_unseal(bytes, id) ? RESULT_WHOLE : RESULT_DAMAGED;
+    return result;
 }
 
 static enum result read_directory(struct walk *walk, int64_t id, struct error *err)

@@ -13,6 +13,8 @@ struct zlib_library {
     int (*deflate)(z_streamp stream, int flush);
     int (*deflate_reset)(z_streamp stream);
     int (*deflate_end)(z_streamp stream);
+    int (*compress)(Bytef *to, uLongf *to_size, const Bytef *from, uLong from_size, int level);
+    int (*uncompress)(Bytef *to, uLongf *to_size, const Bytef *from, uLong from_size);
     uv_lib_t handle; /* private */
 };
 

@@ -7,6 +7,8 @@ bool zlib_library_open(struct zlib_library *zlib, struct error *err)
     if (uv_dlopen("libz.so.1", handle) == 0 &&
         uv_dlsym(handle, "deflateInit2_", (void **)&zlib->deflate_init) == 0 &&
         uv_dlsym(handle, "deflate", (void **)&zlib->deflate) == 0 &&
+        uv_dlsym(handle, "compress2", (void **)&zlib->compress) == 0 &&
+        uv_dlsym(handle, "uncompress", (void **)&zlib->uncompress) == 0 &&
         uv_dlsym(handle, "deflateReset", (void **)&zlib->deflate_reset) == 0 &&
         uv_dlsym(handle, "deflateEnd", (void **)&zlib->deflate_end) == 0)
         return true;

@@ -4,7 +4,8 @@
 bool zlib_library_open(struct zlib_library *zlib, struct error *err)
 {
     (void)err;
-    *zlib = (struct zlib_library){deflateInit2_, deflate, deflateReset, deflateEnd};
+    *zlib = (struct zlib_library){deflateInit2_, deflate,   deflateReset,
+                                  deflateEnd,    compress2, uncompress};
     return true;
 }
 

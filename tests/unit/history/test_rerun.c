@@ -90,21 +90,24 @@ static size_t mutate(struct database *database, const char *table, const char *q
 {
     enum { TRIES = 60 };
     struct buffer original = {.limit = 1 << 20};
-    struct buffer row = {.limit = 1 << 20};
+    struct buffer content = {.limit = 1 << 20};
+    struct sealer sealer = {0};
     struct answer found = {&original};
     size_t noticed = 0;
     struct error err;
 
     assert_true(database_ask(database, query, (struct parameters){0}, &found, &err));
+    assert_true(sealer_open(&sealer, &err));
     for (size_t i = 0; i < TRIES; i++) {
         const struct history_scan scan = {INT64_MIN, INT64_MAX, .on_values = ignore_values};
         struct history_rig_reader reader;
 
-        buffer_truncate(&row, 0);
-        buffer_add(&row, text_head(buffer_text(&original), original.size - sizeof(uint64_t)));
-        row.data[i * row.size / TRIES] = (char)(i % 3 == 0 ? 0xFF : i);
-        format_seal(&row, found.numbers[0]);
-        alter(database, table, found.numbers[0], &row);
+        buffer_truncate(&sealer.row, 0);
+        buffer_add(&sealer.row, buffer_text(&original));
+        assert_true(sealer_unseal(&sealer, found.numbers[0], &content));
+        content.data[i * content.size / TRIES] = (char)(i % 3 == 0 ? 0xFF : i);
+        assert_true(sealer_seal(&sealer, found.numbers[0], buffer_text(&content), i % 2));
+        alter(database, table, found.numbers[0], &sealer.row);
         history_rig_open_reader(&reader, HISTORY_RIG_FILE);
         assert_in_range(history_rig_read(&reader, SIZE_MAX), 0, FORMAT_MAX_ROUNDS);
         assert_true(history_scan(reader.history, &scan, &err));
@@ -113,7 +116,8 @@ static size_t mutate(struct database *database, const char *table, const char *q
     }
     alter(database, table, found.numbers[0], &original);
     buffer_release(&original);
-    buffer_release(&row);
+    buffer_release(&content);
+    sealer_close(&sealer);
     return noticed;
 }
 

@@ -45,19 +45,22 @@ TEST(keep_drops_only_what_is_older)
 
 TEST(the_file_and_its_log_stay_within_the_limit)
 {
-    enum { MAX_BYTES = 1 << 20, PER_COMMIT = 50 };
+    enum { MAX_BYTES = 1 << 20, PER_COMMIT = 4 };
     struct history_rig rig;
 
     history_rig_open(&rig);
-    history_rig_record(&rig, 6000, 600);
+    rig.is_bulky = true;
+    history_rig_record(&rig, 300, 300);
+    history_rig_crash(&rig);
+    history_rig_record(&rig, 300, 300);
     assert_true(size_of(HISTORY_RIG_FILE) > MAX_BYTES);
     writer_set_limits(rig.writer, (struct store_limits){.max_bytes = MAX_BYTES});
-    history_rig_record(&rig, 2 * (size_t)PER_COMMIT, PER_COMMIT);
-    for (int i = 0; i < 20; i++) {
+    history_rig_record(&rig, 50, PER_COMMIT);
+    for (int i = 0; i < 60; i++) {
         history_rig_record(&rig, PER_COMMIT, PER_COMMIT);
         assert_in_range(size_of(HISTORY_RIG_FILE) + size_of(HISTORY_RIG_FILE "-wal") +
                             size_of(HISTORY_RIG_FILE "-shm"),
-                        MAX_BYTES / 2, MAX_BYTES);
+                        MAX_BYTES / 8, MAX_BYTES);
     }
     check_end(&rig);
     history_rig_close(&rig);

@@ -107,6 +107,15 @@ static void fill_row(struct history_rig *rig, struct frame *frame, size_t row, u
     }
 }
 
+static void add_bulk(struct history_rig *rig, struct frame *frame, size_t row)
+{
+    char bulk[500];
+
+    for (size_t i = 0; i < sizeof bulk; i++)
+        bulk[i] = (char)('!' + roll(rig, 90));
+    frame_add_label(frame, row, "bulk", (struct text){bulk, sizeof bulk});
+}
+
 static void read_processes(struct history_rig *rig, struct frame *frame)
 {
     static const char *const names[] = {"w3wp", "w3wp", "W3WP#1", "caf\xC3\xA9\n\xFF", "_Total"};
@@ -125,6 +134,8 @@ static void read_processes(struct history_rig *rig, struct frame *frame)
             frame, (struct instance_key){text_from(names[i % COUNT_OF(names)]),
                                          text_from(i == 5 ? "parent" : ""), *identity, i == 4});
         frame_add_label(frame, row, "pool", text_from(i == 0 ? "A" : i == 1 ? "B" : ""));
+        if (rig->is_bulky)
+            add_bulk(rig, frame, row);
         fill_row(rig, frame, row, rig->processes[i].values);
     }
 }

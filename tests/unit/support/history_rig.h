@@ -17,6 +17,7 @@ struct history_rig {
     struct writer *writer;
     struct buffer transcript; /* of all the rounds that it has recorded */
     int64_t time_ns;          /* of the next round; a second later each time */
+    bool is_bulky;            /* each process has a long new label in each round */
 
     /* Private. */
     uint64_t random;
