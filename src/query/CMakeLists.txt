@@ -16,6 +16,7 @@ add_library(tacho_query STATIC
     literal.c
     logic.c
     mistake.c
+    operators.c
     order.c
     parser.c
     program.c

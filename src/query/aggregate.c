@@ -214,13 +214,34 @@ static struct value percentile(struct tally *tally, enum value_type type, double
         }                                                                                        \
     }
 
-FOR_EACH_ROW(add_to_sums, add_to_sum)
+FOR_EACH_ROW(add_any_to_sums, add_to_sum)
 FOR_EACH_ROW(add_to_averages, add_to_average)
 FOR_EACH_ROW(add_to_spreads, add_to_spread)
 FOR_EACH_ROW(add_to_mins, add_to_min)
 FOR_EACH_ROW(add_to_maxes, add_to_max)
 FOR_EACH_ROW(add_to_sets, add_to_set)
 FOR_EACH_ROW(add_to_lists, add_to_list)
+
+/* Sizes and counts, which most queries on events sum, get a loop of their own. A column of plain
+ * longs has that type in every batch, so its sums are longs, or null with the integer 0. */
+static void add_to_sums(struct tally *tallies, const uint32_t *groups, const struct column *values,
+                        size_t rows, struct budget *budget)
+{
+    const int64_t *longs = values->integers;
+
+    if (values->form != COLUMN_INTEGERS || values->constant.type != VALUE_LONG) {
+        add_any_to_sums(tallies, groups, values, rows, budget);
+        return;
+    }
+    for (size_t row = 0; row < rows; row++) {
+        if (groups[row] == NO_GROUP)
+            continue;
+
+        struct value *total = &tallies[groups[row]].value;
+        total->type = VALUE_LONG;
+        total->integer = (int64_t)((uint64_t)total->integer + (uint64_t)longs[row]);
+    }
+}
 
 static enum value_type same(enum value_type type)
 {

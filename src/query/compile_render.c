@@ -63,11 +63,9 @@ static bool read_property(struct compiler *compiler, struct query_chart *chart)
     if (lexer->token.kind != TOKEN_WORD)
         return lexer_reject(lexer, "a property, such as kind=stacked");
     for (size_t i = 0; i < COUNT_OF(properties); i++) {
-        const char **title = properties[i].title;
-
         if (lexer_accept(lexer, properties[i].name))
-            return lexer_expect(lexer, "=") &&
-                   (title ? read_title(compiler, title) : read_stacking(compiler, chart));
+            return lexer_expect(lexer, "=") && (i > 0 ? read_title(compiler, properties[i].title)
+                                                      : read_stacking(compiler, chart));
         nearest_offer(&nearest, text_from(properties[i].name));
     }
     return mistake_name(&compiler->mistakes, nearest.typed, NAME_OF_PROPERTY, nearest.typed,

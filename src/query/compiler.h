@@ -81,7 +81,10 @@ bool bind_constant(struct compiler *compiler, const struct node *node, enum valu
 bool bind_check_count(struct compiler *compiler, const struct node *call, size_t least,
                       size_t most);
 
-/* compile.c */
+/* operators.c */
+
+/* Reads what follows a `|`. */
+bool compile_operator(struct compiler *compiler);
 
 /* `expression` or `name = expression`. */
 struct item {

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { MAX_STRINGS = 16384, MAX_TEXT_SIZE = 1024 * 1024 };
+enum { MAX_STRINGS = 65536, MAX_TEXT_SIZE = 1024 * 1024 };
 
 void dictionary_release(struct dictionary *dictionary)
 {

@@ -9,17 +9,24 @@
 
 struct transfer_feed {
     uint32_t reads; /* scan.columns */
+    bool wants[2];  /* rows of each direction */
     size_t count;
-    uint64_t weight; /* of all rows */
     struct dictionary addresses, processes;
     int64_t times[BATCH_ROWS], sizes[BATCH_ROWS], weights[BATCH_ROWS];
     uint32_t directions[BATCH_ROWS], address_codes[BATCH_ROWS], process_codes[BATCH_ROWS];
     int64_t remote_ports[BATCH_ROWS], local_ports[BATCH_ROWS];
     struct value pids[BATCH_ROWS];
+    uint64_t raw_addresses[BATCH_ROWS][2];
 };
 
 enum {
     RARE_COLUMNS = 1 << TCP_REMOTE_PORT | 1 << TCP_LOCAL_PORT | 1 << TCP_PID | 1 << TCP_PROCESS,
+};
+
+/* By is_send. */
+static const struct value directions[] = {
+    {VALUE_STRING, .text = {"recv", 4}},
+    {VALUE_STRING, .text = {"send", 4}},
 };
 
 bool transfer_feed_open(struct query_run *run)
@@ -31,8 +38,12 @@ bool transfer_feed_open(struct query_run *run)
     /* The arrays are left alone, so that those that are not read take no memory. */
     feed->reads = run->query->scan.columns;
     feed->count = 0;
-    feed->weight = 0;
     feed->addresses = feed->processes = DICTIONARY(&run->budget);
+    for (size_t i = 0; i < COUNT_OF(directions); i++) {
+        const struct value row[TCP_COLUMNS] = {[TCP_DIRECTION] = directions[i]};
+
+        feed->wants[i] = query_run_wants(run, row, 1 << TCP_DIRECTION);
+    }
     return true;
 }
 
@@ -44,17 +55,26 @@ void transfer_feed_close(struct transfer_feed *feed)
     dictionary_release(&feed->processes);
 }
 
-NOT_INLINE static uint32_t add_address(struct dictionary *addresses, uint64_t key,
-                                       const uint8_t *address)
+static uint32_t add_address(struct dictionary *addresses, uint64_t key, const uint8_t *address)
 {
     static const uint8_t mapped[12] = {[10] = 0xFF, 0xFF};
     char text[INET6_ADDRSTRLEN] = "";
+    size_t size = 0;
 
-    if (!memcmp(address, mapped, sizeof mapped))
-        uv_inet_ntop(AF_INET, address + sizeof mapped, text, sizeof text);
-    else
+    if (memcmp(address, mapped, sizeof mapped) != 0) {
         uv_inet_ntop(AF_INET6, address, text, sizeof text);
-    return dictionary_add(addresses, key, text_from(text));
+        return dictionary_add(addresses, key, text_from(text));
+    }
+    /* By hand, since printf would cost more than all else that is done for a new address. */
+    for (size_t i = sizeof mapped; i < sizeof mapped + 4; i++) {
+        if (address[i] >= 100)
+            text[size++] = (char)('0' + address[i] / 100);
+        if (address[i] >= 10)
+            text[size++] = (char)('0' + address[i] / 10 % 10);
+        text[size++] = (char)('0' + address[i] % 10);
+        text[size++] = '.';
+    }
+    return dictionary_add(addresses, key, (struct text){text, size - 1});
 }
 
 NOT_INLINE static void add_rare_columns(struct transfer_feed *feed, size_t row,
@@ -67,41 +87,44 @@ NOT_INLINE static void add_rare_columns(struct transfer_feed *feed, size_t row,
         feed->process_codes[row] = dictionary_code(&feed->processes, transfer->process);
 }
 
-void transfer_feed_add(void *run, const struct transfer *transfer)
+void transfer_feed_add(void *context, const struct transfer *transfer)
 {
-    struct transfer_feed *feed = ((struct query_run *)run)->transfers;
-    size_t row = feed->count++;
+    struct query_run *run = context;
+    struct transfer_feed *feed = run->transfers;
+    size_t row = feed->count;
 
+    run->counts.rows.seen += transfer->count;
     feed->times[row] = transfer->time_ns;
     feed->sizes[row] = (int64_t)transfer->size;
     feed->weights[row] = (int64_t)transfer->count;
-    feed->weight += transfer->count;
     feed->directions[row] = transfer->is_send;
-    if (feed->reads & 1 << TCP_REMOTE_ADDR) {
-        uint64_t halves[2];
-
-        memcpy(halves, transfer->remote_address, sizeof halves);
-        uint64_t key = hash_number(halves[0]) ^ halves[1];
-        if (!map_get(&feed->addresses.codes, key, &feed->address_codes[row]))
-            feed->address_codes[row] = add_address(&feed->addresses, key, transfer->remote_address);
-    }
+    memcpy(feed->raw_addresses[row], transfer->remote_address, sizeof transfer->remote_address);
+    /* A row that is not wanted is written over, which costs less than a branch on its direction. */
+    feed->count += feed->wants[transfer->is_send];
     if (feed->reads & RARE_COLUMNS)
         add_rare_columns(feed, row, transfer);
-    if (row + 1 == BATCH_ROWS)
+    if (feed->count == BATCH_ROWS)
         transfer_feed_flush(run);
+}
+
+static void code_addresses(struct transfer_feed *feed)
+{
+    for (size_t row = 0; row < feed->count; row++) {
+        const uint64_t *halves = feed->raw_addresses[row];
+        uint64_t key = hash_number(halves[0]) ^ halves[1];
+
+        if (!map_get(&feed->addresses.codes, key, &feed->address_codes[row]))
+            feed->address_codes[row] = add_address(&feed->addresses, key, (const uint8_t *)halves);
+    }
 }
 
 void transfer_feed_flush(struct query_run *run)
 {
-    static const struct value directions[] = {
-        {VALUE_STRING, .text = {"recv", 4}},
-        {VALUE_STRING, .text = {"send", 4}},
-    };
     struct transfer_feed *feed = run->transfers;
     struct column *columns = run->columns;
 
-    if (feed->count == 0)
-        return;
+    if (feed->reads & 1 << TCP_REMOTE_ADDR)
+        code_addresses(feed);
     columns[TCP_TIME] = column_integers(VALUE_DATETIME, feed->times);
     columns[TCP_DIRECTION] = column_coded(directions, COUNT_OF(directions), feed->directions);
     columns[TCP_SIZE] = column_integers(VALUE_LONG, feed->sizes);
@@ -110,12 +133,10 @@ void transfer_feed_flush(struct query_run *run)
     columns[TCP_LOCAL_PORT] = column_integers(VALUE_LONG, feed->local_ports);
     columns[TCP_PID] = column_values(feed->pids);
     columns[TCP_PROCESS] = dictionary_column(&feed->processes, feed->process_codes);
-    columns[SLOT_WEIGHT] = feed->weight == feed->count ? column_constant(value_long(1))
-                                                       : column_integers(VALUE_LONG, feed->weights);
-    run->counts.rows.seen += feed->weight;
-    run_push(run, feed->count);
+    columns[SLOT_WEIGHT] = column_integers(VALUE_LONG, feed->weights);
+    if (feed->count > 0)
+        run_push(run, feed->count);
     feed->count = 0;
-    feed->weight = 0;
     dictionary_trim(&feed->addresses);
     dictionary_trim(&feed->processes);
 }

@@ -34,7 +34,7 @@ static bool check_depth(struct parser *parser, size_t depth)
 static struct node *add_arg(struct parser *parser, struct node *node, struct node *arg)
 {
     if (!node || !arg || !check_depth(parser, arg->depth + 1) ||
-        !ARENA_GROW(parser->lexer->arena, node->args, node->arg_count))
+        !arena_grow(parser->lexer->arena, &node->args, node->arg_count, sizeof(struct node *)))
         return NULL;
     node->args[node->arg_count++] = arg;
     if (node->depth <= arg->depth)

@@ -57,7 +57,8 @@ bool query_run_wants(struct query_run *run, const struct value *row, uint32_t kn
  * does not read may be {0}. Strings are never null. Returns query_run_is_hungry. */
 bool query_run_feed(struct query_run *run, const struct row_batch *rows);
 /* Feeds `tcp` or `events` row by row. Rows wait in the run until there is a batch of them, or
- * progress, or the finish. The call for the other table is NULL. */
+ * progress, or the finish. The call for the other table is NULL, and both are if the run fails
+ * here for want of memory. */
 struct event_handler query_run_handler(struct query_run *run);
 /* Says that all rows before this time have been fed. Windows that end by then are given and freed,
  * and a row that comes for one later is counted as late and left out. */

@@ -54,14 +54,15 @@ bool run_may_go_on(struct query_run *run);
  * the first. */
 uint64_t *stage_hash_keys(struct stage *stage, size_t rows, bool *is_same);
 
-/* These make batches of single rows. Opening sets the run's member, and closing takes NULL. */
+/* These make batches of single rows. Opening sets the run's member, closing takes NULL, and a
+ * context is the run. */
 
 bool transfer_feed_open(struct query_run *run);
-void transfer_feed_add(void *run, const struct transfer *transfer);
+void transfer_feed_add(void *context, const struct transfer *transfer);
 void transfer_feed_flush(struct query_run *run);
 void transfer_feed_close(struct transfer_feed *feed);
 
 bool event_feed_open(struct query_run *run);
-void event_feed_add(void *run, const struct event *event);
+void event_feed_add(void *context, const struct event *event);
 void event_feed_flush(struct query_run *run);
 void event_feed_close(struct event_feed *feed);

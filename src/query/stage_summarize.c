@@ -21,6 +21,13 @@ struct tallies {
     size_t capacity;
 };
 
+/* The group that a row with some code had last. Checking that is far quicker than a search. */
+struct guess {
+    uint64_t hash;
+    uint32_t group;
+    bool is_made;
+};
+
 struct summary {
     struct group *groups;
     struct value *keys;      /* step->key_count for each group */
@@ -28,9 +35,11 @@ struct summary {
     size_t group_capacity, key_capacity;
     size_t made;
     size_t open;
-    struct order order;  /* the open groups as they came, and then those that are free */
-    struct map by_hash;  /* the open groups */
-    struct map crowding; /* how many each window has */
+    struct order order;    /* the open groups as they came, and then those that are free */
+    struct map by_hash;    /* the open groups */
+    struct map crowding;   /* how many each window has */
+    struct guess *guesses; /* by code */
+    size_t guess_capacity;
     bool has_closed;
     int64_t closed_ns;   /* the windows that start before this have closed */
     int64_t earliest_ns; /* of the open groups' windows */
@@ -121,8 +130,9 @@ static uint32_t open_group(struct stage *stage, uint64_t hash, size_t row, bool 
     return number;
 }
 
-/* The group of a row whose keys have none. */
-NOT_INLINE static uint32_t place_row(struct stage *stage, uint64_t hash, size_t row)
+/* The group of a row whose keys have none. It is guessed from now on if it is their own. */
+NOT_INLINE static uint32_t place_row(struct stage *stage, uint64_t hash, size_t row,
+                                     struct guess *guess)
 {
     struct summary *summary = stage->state;
     struct query_run *run = stage->run;
@@ -135,7 +145,8 @@ NOT_INLINE static uint32_t place_row(struct stage *stage, uint64_t hash, size_t 
     map_get(&summary->crowding, (uint64_t)window_ns, &crowd);
     if (crowd < run->limits.groups) {
         budget_put(&run->budget, &summary->crowding, (uint64_t)window_ns, crowd + 1);
-        return open_group(stage, hash, row, false);
+        *guess = (struct guess){hash, open_group(stage, hash, row, false), true};
+        return guess->group;
     }
     if (!run->query->options.has_other) {
         budget_fail(&run->budget, "'summarize' has more groups than the limit of %zu%s",
@@ -160,6 +171,24 @@ static void count_late(struct stage *stage, size_t rows)
     }
 }
 
+/* The codes of the key that has the most values, with room for a guess for each. Or NULL. */
+static const uint32_t *choose_codes(struct stage *stage)
+{
+    struct summary *summary = stage->state;
+    const struct column *best = NULL;
+
+    for (size_t i = 0; i < stage->step->key_count; i++) {
+        const struct column *column = &stage->run->columns[stage->step->keys[i].slot];
+
+        if (column->form == COLUMN_CODED && (!best || column->value_count > best->value_count))
+            best = column;
+    }
+    if (!best || !BUDGET_RESERVE(&stage->run->budget, summary->guesses, summary->guess_capacity,
+                                 best->value_count))
+        return NULL;
+    return best->codes;
+}
+
 /* The group of each row, or NULL. */
 static const uint32_t *find_groups(struct stage *stage, size_t rows)
 {
@@ -167,20 +196,23 @@ static const uint32_t *find_groups(struct stage *stage, size_t rows)
     bool is_same;
     const uint64_t *hashes = stage_hash_keys(stage, rows, &is_same);
     uint32_t *groups = ARENA_TAKE(&stage->workspace.arena, uint32_t, rows);
-    bool was_found = false;
+    const uint32_t *codes = choose_codes(stage);
+    struct guess last = {0}; /* without codes, the row before is the guess */
 
     if (!hashes || !groups)
         return NULL;
     for (size_t row = 0; row < rows; row++) {
+        struct guess *guess = codes ? &summary->guesses[codes[row]] : &last;
         uint64_t hash = hashes[is_same ? 0 : row];
 
-        if (was_found && (is_same || hash == hashes[row - 1])) {
-            groups[row] = groups[row - 1];
+        if (guess->is_made && guess->hash == hash) {
+            groups[row] = guess->group;
             continue;
         }
-        was_found = map_get(&summary->by_hash, hash, &groups[row]);
-        if (!was_found)
-            groups[row] = place_row(stage, hash, row);
+        if (map_get(&summary->by_hash, hash, &groups[row]))
+            *guess = (struct guess){hash, groups[row], true};
+        else
+            groups[row] = place_row(stage, hash, row, guess);
     }
     return groups;
 }
@@ -289,6 +321,8 @@ static void free_groups(struct stage *stage, size_t count)
         for (size_t j = 0; j < stage->step->measure_count; j++)
             tally_reset(&summary->tallies[j].items[items[i]], &stage->run->budget);
     }
+    if (summary->guesses)
+        memset(summary->guesses, 0, summary->guess_capacity * sizeof *summary->guesses);
     summary->open -= count;
     memcpy(summary->order.spare, items, count * sizeof *items);
     memmove(items, items + count, summary->open * sizeof *items);
@@ -338,6 +372,7 @@ static void release(struct stage *stage)
         free(summary->groups[number].text);
     free(summary->groups);
     free(summary->keys);
+    free(summary->guesses);
     order_release(&summary->order);
     map_release(&summary->by_hash);
     map_release(&summary->crowding);

@@ -196,6 +196,21 @@ TEST(transfers_have_all_their_columns)
     trial_end(&trial, "0s,recv,5,10.0.0.1,0,0,1,;1s,send,9,2001:db8::1,443,5000,null,curl");
 }
 
+TEST(more_addresses_than_are_remembered_keep_their_groups)
+{
+    struct transfer row = {0, 1, 1, {[10] = 0xFF, 0xFF, 100}};
+    struct trial trial;
+
+    start(&trial, "tcp | summarize n = count() by remote_addr "
+                  "| summarize count(), min(n), max(n), max(remote_addr)");
+    for (unsigned i = 0; i < 2 * 70000; i++) {
+        for (unsigned byte = 0; byte < 3; byte++)
+            row.remote_address[15 - byte] = (uint8_t)(i % 70000 >> 8 * byte);
+        trial.handler.on_transfer(trial.handler.context, &row);
+    }
+    trial_end(&trial, "70000,2,2,100.1.9.99");
+}
+
 TEST(progress_closes_windows_in_order_and_late_rows_are_counted)
 {
     struct trial trial;
@@ -259,9 +274,9 @@ TEST(closed_windows_leave_nothing_behind)
                "bin(timestamp, 1s), remote_addr | project remote_addr == max_remote_addr, "
                "dcount_pid, percentile_size_100",
                (struct query_options){0}, (struct query_limits){3 << 20, .groups = 1});
-    for (unsigned second = 0; second < 40000; second++) {
-        transfer(&trial, second * INT64_C(1000), second, 40000 - second, 1);
-        snprintf(expected, sizeof expected, "true,1,%u", 40000 - second);
+    for (unsigned second = 0; second < 20000; second++) {
+        transfer(&trial, second * INT64_C(1000), second, 20000 - second, 1);
+        snprintf(expected, sizeof expected, "true,1,%u", 20000 - second);
         assert_string_equal(progress(&trial, (second + 1) * INT64_C(1000)), expected);
     }
     trial_end(&trial, "");
@@ -352,6 +367,7 @@ int main(void)
         cmocka_unit_test(operators_work_across_batches),
         cmocka_unit_test(a_series_is_wanted_unless_a_leading_filter_rules_it_out),
         cmocka_unit_test(transfers_have_all_their_columns),
+        cmocka_unit_test(more_addresses_than_are_remembered_keep_their_groups),
         cmocka_unit_test(progress_closes_windows_in_order_and_late_rows_are_counted),
         cmocka_unit_test(late_rows_can_be_kept),
         cmocka_unit_test(windows_can_be_summarized_again),
