@@ -7,3 +7,6 @@ find_package(ZLIB REQUIRED)
 add_executable(perfblock perfblock.c ../tests/unit/support/fake_block.c)
 target_include_directories(perfblock PRIVATE ../tests/unit)
 target_link_libraries(perfblock PRIVATE tacho_formats ZLIB::ZLIB)
+
+add_executable(query_events query_events.c)
+target_link_libraries(query_events PRIVATE tacho_query)
