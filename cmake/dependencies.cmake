@@ -34,6 +34,7 @@ if(TACHO_TESTS)
     tacho_dependency(cmocka cmocka.h cmocka-static cmocka)
     if(NOT WIN32)
         tacho_dependency(snappy snappy-c.h snappy)
+        tacho_dependency(sqlite_linked sqlite3.h sqlite3)
     endif()
 endif()
 
