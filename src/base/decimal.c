@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MAX_EXACT_POWER = 22, MAX_POWER = 27, MAX_EXPONENT = 99999 };
+enum { MAX_DIGITS = 19, MAX_EXACT_POWER = 22, MAX_POWER = 27, MAX_EXPONENT = 99999 };
 
 #define ONES UINT64_C(0x0101010101010101)
 
@@ -34,7 +34,7 @@ static bool take(struct scan *scan, char byte)
 /* Neighbours are joined into pairs, the pairs into fours, and those into one. */
 static inline bool take_eight_digits(struct scan *scan)
 {
-    if (scan->end - scan->next < 8 || scan->digits >= UINT64_C(100000000000))
+    if (scan->end - scan->next < 8)
         return false;
 
     uint64_t word = bytes_load_u64((const uint8_t *)scan->next, false) - '0' * ONES;
@@ -47,18 +47,27 @@ static inline bool take_eight_digits(struct scan *scan)
     return true;
 }
 
-/* Keeps 19 significant digits. Returns how many more there were. */
-static inline int take_digits(struct scan *scan)
+/* Past MAX_DIGITS the digits overflow. */
+static inline void take_digits(struct scan *scan)
 {
-    int dropped = 0;
-
-    while (take_eight_digits(scan))
-        continue;
-    for (; is_at_digit(scan) && scan->digits < UINT64_C(1000000000000000000); scan->next++)
+    for (; is_at_digit(scan); scan->next++)
         scan->digits = scan->digits * 10 + (uint64_t)(*scan->next - '0');
-    for (; is_at_digit(scan); scan->next++, dropped++)
-        scan->is_cut |= *scan->next != '0';
-    return dropped;
+}
+
+/* Goes over the digits again, and keeps the significant ones that fit. */
+static inline void cut_digits(struct scan *scan, const char *start, char mark)
+{
+    scan->digits = 0;
+    for (const char *at = start; at < scan->next; at++) {
+        if (*at == mark)
+            continue;
+        if (scan->digits < UINT64_C(1000000000000000000)) {
+            scan->digits = scan->digits * 10 + (uint64_t)(*at - '0');
+        } else {
+            scan->exponent++;
+            scan->is_cut |= *at != '0';
+        }
+    }
 }
 
 static inline void take_exponent(struct scan *scan)
@@ -66,8 +75,9 @@ static inline void take_exponent(struct scan *scan)
     const char *start = scan->next;
     int exponent = 0;
 
-    if (!take(scan, 'e') && !take(scan, 'E'))
+    if (scan->next == scan->end || (*scan->next | ('e' - 'E')) != 'e')
         return;
+    scan->next++;
 
     bool is_negative = !take(scan, '+') && take(scan, '-');
     if (!is_at_digit(scan)) {
@@ -85,8 +95,34 @@ static inline void take_exponent(struct scan *scan)
 static double divide(uint64_t digits, int power)
 {
     __extension__ typedef unsigned __int128 wide;
-    static const uint64_t fives[MAX_POWER + 1] = {
-        1, 5, 25, 125, 625, 3125, 15625, 78125, 390625, 1953125, 9765625, 48828125, 244140625, 1220703125, 6103515625, 30517578125, 152587890625, 762939453125, 3814697265625, 19073486328125, 95367431640625, 476837158203125, 2384185791015625, 11920928955078125, 59604644775390625, 298023223876953125, 1490116119384765625, 7450580596923828125};
+    static const uint64_t fives[MAX_POWER + 1] = {1,
+                                                  5,
+                                                  25,
+                                                  125,
+                                                  625,
+                                                  3125,
+                                                  15625,
+                                                  78125,
+                                                  390625,
+                                                  1953125,
+                                                  9765625,
+                                                  48828125,
+                                                  244140625,
+                                                  1220703125,
+                                                  6103515625,
+                                                  30517578125,
+                                                  152587890625,
+                                                  762939453125,
+                                                  3814697265625,
+                                                  19073486328125,
+                                                  95367431640625,
+                                                  476837158203125,
+                                                  2384185791015625,
+                                                  11920928955078125,
+                                                  59604644775390625,
+                                                  298023223876953125,
+                                                  1490116119384765625,
+                                                  7450580596923828125};
     int digits_shift = __builtin_clzll(digits);
     int divisor_shift = __builtin_clzll(fives[power]);
     uint64_t divisor = fives[power] << divisor_shift;
@@ -111,8 +147,12 @@ static double divide(uint64_t digits, int power)
 /* NAN if only libc can tell. */
 static inline double scale_quickly(struct scan scan)
 {
-    static const double tens[MAX_EXACT_POWER + 1] = {1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+    static const double tens[MAX_EXACT_POWER + 1] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                                     1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                                     1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
 
+    if (scan.exponent == 0 && scan.digits <= INT64_MAX)
+        return (double)(int64_t)scan.digits;
     /* Both numbers are exact as doubles, so one operation rounds once. */
     if (scan.digits <= UINT64_C(1) << 53 && abs(scan.exponent) <= MAX_EXACT_POWER)
         return scan.exponent < 0 ? (double)(int64_t)scan.digits / tens[-scan.exponent]
@@ -139,25 +179,33 @@ size_t decimal_read(struct text text, char mark, double *value)
     if (text.size == 0)
         return 0;
 
-    struct scan scan = {text.data, text.data + text_head(text, DECIMAL_MAX_SIZE).size};
-    bool is_negative = !take(&scan, '+') && take(&scan, '-');
-    const char *start = scan.next;
+    bool is_negative = text.data[0] == '-';
+    const char *start = text.data + (is_negative || text.data[0] == '+');
+    struct scan scan = {start, text.data + text_head(text, DECIMAL_MAX_SIZE).size};
 
-    scan.exponent = take_digits(&scan);
-    bool has_mark = take(&scan, mark);
-    if (has_mark) {
+    take_digits(&scan);
+    ptrdiff_t count = scan.next - start;
+    if (take(&scan, mark)) {
         const char *fraction = scan.next;
-        int dropped = take_digits(&scan);
 
-        scan.exponent -= (int)(scan.next - fraction) - dropped;
+        while (take_eight_digits(&scan))
+            continue;
+        take_digits(&scan);
+        scan.exponent = -(int)(scan.next - fraction);
+        count -= scan.exponent;
     }
-    if (scan.next == start + has_mark)
+    if (count == 0)
         return 0;
+    if (count > MAX_DIGITS)
+        cut_digits(&scan, start, mark);
     take_exponent(&scan);
 
     double magnitude = scale_quickly(scan);
-    if (isnan(magnitude))
+    if (isnan(magnitude)) {
         magnitude = ask_libc((struct text){start, (size_t)(scan.next - start)}, mark);
+        if (isinf(magnitude))
+            return 0;
+    }
     *value = is_negative ? -magnitude : magnitude;
-    return isfinite(magnitude) ? (size_t)(scan.next - text.data) : 0;
+    return (size_t)(scan.next - text.data);
 }

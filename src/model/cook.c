@@ -61,7 +61,7 @@ static double from_one(enum formula formula, double frequency, struct cell cell)
 {
     switch (formula) {
     case FORMULA_REAL:
-        return isfinite(cell_real(cell)) ? cell_real(cell) : NAN;
+        return cook_real(cell.value);
     case FORMULA_FRACTION:
         return cell.second == 0 ? 0 : 100 * ((double)cell.value / (double)cell.second);
     case FORMULA_ELAPSED:

@@ -2,6 +2,9 @@
 #pragma once
 #include "model/frame.h"
 
+#include <math.h>
+#include <string.h>
+
 /* One number of a cell, followed through time. */
 struct odometer {
     uint64_t value;
@@ -36,6 +39,15 @@ static inline void cook_allow_dip(struct cook *cook)
 static inline double cook_plain(uint64_t value)
 {
     return (double)(int64_t)value;
+}
+
+/* Likewise for FORMULA_REAL, from the bits of its double. */
+static inline double cook_real(uint64_t bits)
+{
+    double value;
+
+    memcpy(&value, &bits, sizeof value);
+    return isfinite(value) ? value : NAN;
 }
 
 /* A cell's numbers for those who want running totals, not values. */

@@ -156,7 +156,9 @@ void row_cook(struct row *row, const struct cell *cells, uint32_t due,
         const struct column *column = &shape->columns[track->counter];
         const struct cell *cell = &cells[track->counter];
 
-        if (track->interval & due) {
+        if (column->type->formula == FORMULA_REAL) {
+            samples[pot->track].value = cook_real(cell->value);
+        } else if (track->interval & due) {
             samples[pot->track].value =
                 cook_next(&pot->cook, column->type, column->frequency, *cell);
             samples[pot->track].totals = cook_totals(&pot->cook, *cell);
