@@ -238,6 +238,11 @@ def test_other_text_is_not_taken_for_a_log(tacho, log, content):
     assert "it is text, not" in read(tacho, log(content), status=1).stderr
 
 
+@pytest.mark.parametrize("size, message", [(20, "names no counter"), (70, "never closed")])
+def test_a_log_that_ends_within_its_header_is_explained(tacho, log, size, message):
+    assert message in read(tacho, log(CLEAN[:size]), status=1).stderr
+
+
 @pytest.mark.parametrize("args, message", [
     (["--since", "yesterday"], "expected a time such as"),
     (["--since", "2026-01-05T10:00:00Z", "--until", "2026-01-05T10:00:00Z"], "must be later"),

@@ -52,6 +52,7 @@ static bool is_at(struct input *input)
 
         struct text rest = buffer_text(&start);
         struct text line;
+        is_log = text_matches(text_head(rest, 8), TEXT_OF("\"(PDH-*"));
         while (is_text && !is_log && text_next_part(&rest, '\n', &line)) {
             is_text = text_find(line, '\0') == line.size;
             for (struct text part; is_text && !is_log && text_next_part(&line, '\r', &part);)
@@ -378,7 +379,10 @@ static enum replay_step next_moment(void *reader, struct reading *reading, struc
         grid_hand_over(log->grid, reading);
         return REPLAY_MOMENT;
     }
-    return REPLAY_END;
+    if (log->header.column_count > 0)
+        return REPLAY_END;
+    error_format(err, "%s: its header names no counter", input_name(log->input));
+    return REPLAY_FAILED;
 }
 
 const struct log_kind text_log_kind = {
