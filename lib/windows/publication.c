@@ -139,7 +139,7 @@ struct publication *tacho_publish(struct segment_header *header, size_t size, vo
                                   struct reason *reason)
 {
     char folder[FOLDER_SIZE];
-    struct publication made;
+    struct publication made = {0};
 
     header->id = make_id();
     header->pid = GetCurrentProcessId();
