@@ -15,7 +15,7 @@ from support.watching import Watch
 pytestmark = pytest.mark.unsanitized
 
 COUNTS = 100_000
-SOURCES = [*ROOT.glob("lib/*.c"), *ROOT.glob("lib/linux/*.c")]
+SOURCES = [source for source in ROOT.glob("lib/**/*.c") if "windows" not in source.parts[-2:]]
 SMALL_APP = ROOT / "tests/programs/small_app.c"
 STRICT = ["-Wall", "-Wextra", "-Wconversion", "-pedantic", "-Werror"]
 
