@@ -4,7 +4,7 @@
 
 #define CHECKSUM_FACTOR UINT64_C(0x9E3779B97F4A7C15)
 
-enum { WORD = 8, NOT_DEFLATED = 0, MIN_DEFLATED_BYTES = 200, MAX_DEFLATE_RATIO = 1032 };
+enum { WORD_SIZE = 8, NOT_DEFLATED = 0, MIN_DEFLATED_BYTES = 200, MAX_DEFLATE_RATIO = 1032 };
 
 bool sealer_open(struct sealer *sealer, struct error *err)
 {
@@ -30,10 +30,10 @@ static uint64_t mix(uint64_t sum, uint64_t word)
 static uint64_t checksum(struct bytes bytes, int64_t id)
 {
     uint64_t sum = mix(mix(CHECKSUM_FACTOR, (uint64_t)id), bytes.size);
-    uint8_t last[WORD] = {0};
+    uint8_t last[WORD_SIZE] = {0};
     size_t at = 0;
 
-    for (; bytes.size - at >= WORD; at += WORD)
+    for (; bytes.size - at >= WORD_SIZE; at += WORD_SIZE)
         sum = mix(sum, bytes_load_u64(bytes.data + at, false));
     if (at < bytes.size)
         memcpy(last, bytes.data + at, bytes.size - at);
@@ -88,9 +88,9 @@ bool sealer_unseal(struct sealer *sealer, int64_t id, struct buffer *content)
     struct bytes row = bytes_from_text(buffer_text(&sealer->row));
 
     buffer_truncate(content, 0);
-    if (row.size <= WORD)
+    if (row.size <= WORD_SIZE)
         return false;
-    row.size -= WORD;
+    row.size -= WORD_SIZE;
     if (bytes_load_u64(row.data + row.size, false) != checksum(row, id))
         return false;
 
