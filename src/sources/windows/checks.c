@@ -2,6 +2,7 @@
 #include "os/windows/win32.h"
 #include "sources/apps/apps.h"
 #include "sources/diagnosis.h"
+#include "sources/events/windows/session.h"
 #include "sources/windows/counters.h"
 #include "sources/windows/native/provider.h"
 #include "sources/windows/perflib.h"
@@ -21,18 +22,13 @@ static bool make_sid(WELL_KNOWN_SID_TYPE type, union sid *sid)
     return CreateWellKnownSid(type, NULL, sid, &size);
 }
 
-static bool is_entitled(void)
+static bool is_any_of(const WELL_KNOWN_SID_TYPE *types, size_t count)
 {
-    static const WELL_KNOWN_SID_TYPE entitled[] = {
-        WinBuiltinPerfMonitoringUsersSid, WinBuiltinPerfLoggingUsersSid,
-        WinBuiltinAdministratorsSid, WinInteractiveSid, WinLocalSystemSid};
-
-    for (size_t i = 0; i < COUNT_OF(entitled); i++) {
+    for (size_t i = 0; i < count; i++) {
         union sid sid;
         BOOL is_member;
 
-        if (make_sid(entitled[i], &sid) && CheckTokenMembership(NULL, &sid, &is_member) &&
-            is_member)
+        if (make_sid(types[i], &sid) && CheckTokenMembership(NULL, &sid, &is_member) && is_member)
             return true;
     }
     return false;
@@ -73,23 +69,72 @@ static bool add_own_account(struct buffer *account)
     return is_known && add_account(account, token_user.user.User.Sid, true);
 }
 
+/* This process's account and a group that it could join, in the machine's language. */
+struct membership {
+    struct buffer account, group;
+};
+
+static struct membership membership_new(WELL_KNOWN_SID_TYPE group, const char *english_name)
+{
+    struct membership names = {{.limit = 6 * (size_t)MAX_NAME_LENGTH},
+                               {.limit = 3 * (size_t)MAX_NAME_LENGTH}};
+    union sid sid;
+
+    if (!add_own_account(&names.account))
+        buffer_add_string(&names.account, "%USERNAME%");
+    if (!make_sid(group, &sid) || !add_account(&names.group, &sid, false))
+        buffer_add_string(&names.group, english_name);
+    return names;
+}
+
+static void membership_release(struct membership *names)
+{
+    buffer_release(&names->group);
+    buffer_release(&names->account);
+}
+
 static void check_rights(const struct source_options *options, struct findings *findings)
 {
-    struct buffer account = {.limit = 6 * (size_t)MAX_NAME_LENGTH};
-    struct buffer group = {.limit = 3 * (size_t)MAX_NAME_LENGTH};
-    union sid monitors;
+    static const WELL_KNOWN_SID_TYPE entitled[] = {
+        WinBuiltinPerfMonitoringUsersSid, WinBuiltinPerfLoggingUsersSid,
+        WinBuiltinAdministratorsSid, WinInteractiveSid, WinLocalSystemSid};
+    struct membership names =
+        membership_new(WinBuiltinPerfMonitoringUsersSid, "Performance Monitor Users");
 
     (void)options;
-    if (!add_own_account(&account))
-        buffer_add_string(&account, "%USERNAME%");
-    if (!make_sid(WinBuiltinPerfMonitoringUsersSid, &monitors) ||
-        !add_account(&group, &monitors, false))
-        buffer_add_string(&group, "Performance Monitor Users");
-    checkup_rights(&(struct rights){buffer_string(&account), buffer_string(&group), is_entitled(),
-                                    perflib_is_denied()},
+    checkup_rights(&(struct rights){buffer_string(&names.account), buffer_string(&names.group),
+                                    is_any_of(entitled, COUNT_OF(entitled)), perflib_is_denied()},
                    findings);
-    buffer_release(&group);
-    buffer_release(&account);
+    membership_release(&names);
+}
+
+static void check_etw(const struct source_options *options, struct findings *findings)
+{
+    static const WELL_KNOWN_SID_TYPE entitled[] = {WinBuiltinPerfLoggingUsersSid,
+                                                   WinBuiltinAdministratorsSid, WinLocalSystemSid,
+                                                   WinLocalServiceSid, WinNetworkServiceSid};
+    struct membership names =
+        membership_new(WinBuiltinPerfLoggingUsersSid, "Performance Log Users");
+    const char *account = buffer_string(&names.account);
+    enum session_state state = session_state();
+
+    (void)options;
+    if (!is_any_of(entitled, COUNT_OF(entitled)))
+        finding_set_repair(
+            findings_add(findings, VERDICT_LIMITED, "etw",
+                         "%s may not listen to live events, which TCP Peer needs", account),
+            "net localgroup \"%s\" \"%s\" /add", buffer_string(&names.group), account);
+    else if (state == SESSION_IN_USE)
+        findings_add(findings, VERDICT_LIMITED, "etw",
+                     "another tacho is listening to live events, and only one can");
+    else if (state == SESSION_LEFT_BEHIND)
+        finding_set_repair(findings_add(findings, VERDICT_LIMITED, "etw",
+                                        "a tacho that was killed left its session running; the "
+                                        "next that listens takes it over"),
+                           "logman stop " SESSION_NAME " -ets");
+    else
+        findings_add(findings, VERDICT_OK, "etw", "%s may listen to live events", account);
+    membership_release(&names);
 }
 
 struct inspection {
@@ -172,11 +217,8 @@ static void check_native(const struct source_options *options, struct findings *
 }
 
 const struct check system_checks[] = {
-    {"rights", check_rights},
-    {"name table", check_registrations},
-    {"registry", check_registry},
-    {"pdh", check_pdh},
-    {"native", check_native},
-    {"applications", apps_check},
-    {NULL},
+    {"rights", check_rights},     {"name table", check_registrations},
+    {"registry", check_registry}, {"pdh", check_pdh},
+    {"native", check_native},     {"etw", check_etw},
+    {"applications", apps_check}, {NULL},
 };

@@ -3,4 +3,6 @@ target_sources(tacho_sources PRIVATE
     etl_stream.c
     manifest.c
     process_names.c
+    record_queue.c
+    wish.c
 )
