@@ -24,7 +24,7 @@ def register(wine, service, named_values):
 def test_a_healthy_machine_is_all_ok(healthy):
     doctor = healthy.run("doctor")
     assert all(line.startswith("ok ") for line in doctor.lines()), doctor
-    for subject in ["rights", "name table", "registry", "source windows"]:
+    for subject in ["rights", "name table", "registry", "etw", "source windows"]:
         finding(doctor, f"ok {subject}:")
     finding(doctor, "ok pdh: gives 6 ")
     finding(doctor, "ok native: gives 6 ")

@@ -1,6 +1,7 @@
 #include "sources/apps/apps.h"
 #include "sources/events/streams.h"
 #include "sources/events/synthetic_source.h"
+#include "sources/events/windows/live_etw.h"
 #include "sources/windows/counters.h"
 
 const struct source_class *const source_classes[] = {
@@ -10,4 +11,7 @@ const struct source_class *const source_classes[] = {
     NULL,
 };
 
-const struct event_stream_class *const live_streams[] = {NULL};
+const struct event_stream_class *const live_streams[] = {
+    [TABLE_TCP] = &live_tcp_class,
+    [TABLE_EVENTS] = &live_etw_class,
+};
