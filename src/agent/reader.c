@@ -225,7 +225,8 @@ bool reader_is_discovering(const struct reader *reader)
 
 bool reader_is_starting(const struct reader *reader)
 {
-    return reader->state == BUSY && reader->health.reads == 0;
+    return reader->state == BUSY ? reader->health.reads == 0
+                                 : reading_has_more_to_come(reader->reading);
 }
 
 const struct reading *reader_take(struct reader *reader)

@@ -55,6 +55,7 @@ static bool read_flags(struct asking *self, struct error *err)
     events->providers = self->providers;
     events->manifests = self->manifests;
     events->time_field = arguments_text(arguments, &time_field_flag);
+    events->proc_root = arguments_text(arguments, &proc_root_flag);
     events->follows = arguments_find(arguments, &follow_flag) != NULL;
     if (!gather(arguments, &events_flag, self->providers, &events->provider_count, err) ||
         !gather(arguments, &manifest_flag, self->manifests, &events->manifest_count, err))
@@ -182,9 +183,9 @@ static enum outcome query(const struct arguments *arguments, struct logbook *log
 }
 
 static const struct flag *const flags[] = {
-    &file_flag,     &from_flag,       &format_flag,  &events_flag,    &manifest_flag,
-    &follow_flag,   &time_field_flag, &samples_flag, &for_flag,       FILE_FLAGS,
-    &interval_flag, &config_flag,     &host_flag,    &log_level_flag, NULL,
+    &file_flag,       &from_flag,      &format_flag,    &events_flag, &manifest_flag, &follow_flag,
+    &time_field_flag, &samples_flag,   &for_flag,       FILE_FLAGS,   &interval_flag, &config_flag,
+    &host_flag,       &log_level_flag, &proc_root_flag, NULL,
 };
 
 const struct command query_command = {

@@ -5,6 +5,7 @@ add_library(tacho_formats STATIC
     blg_sample.c
     capture.c
     columns.c
+    dotnet_ipc.c
     etl.c
     etw/catalog.c
     etw/descriptions.c

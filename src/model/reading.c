@@ -26,6 +26,7 @@ struct reading {
     const char *host; /* one of those: that of the next frame */
     struct question question;
     bool has_jump;
+    bool has_more_to_come;
     bool is_partial;
     struct recorded recorded;
     struct event_counts events;
@@ -91,6 +92,7 @@ void reading_begin(struct reading *reading, struct question question)
     selection_release(former);
     reading->question = question;
     reading->has_jump = false;
+    reading->has_more_to_come = false;
     reading->is_partial = false;
     reading->recorded = (struct recorded){ALL_INTERVALS};
     reading->answer_count = 0;
@@ -131,6 +133,16 @@ void reading_note_partial(struct reading *reading)
 bool reading_is_partial(const struct reading *reading)
 {
     return reading->is_partial;
+}
+
+void reading_note_more_to_come(struct reading *reading)
+{
+    reading->has_more_to_come = true;
+}
+
+bool reading_has_more_to_come(const struct reading *reading)
+{
+    return reading->has_more_to_come;
 }
 
 void reading_count_events(struct reading *reading, struct event_counts counts)

@@ -52,6 +52,9 @@ bool reading_set_host(struct reading *reading, struct text host, struct error *e
 /* Says that the source's clocks have jumped since its last read, so that no difference across the
  * two is true. Every series that takes two samples has a gap. */
 void reading_note_jump(struct reading *reading);
+/* For a first read: what it has attached to has values to come, so a path that matches nothing yet
+ * is no reason to give up. */
+void reading_note_more_to_come(struct reading *reading);
 /* Says that this answer is of some objects only: one without a frame is not gone. */
 void reading_note_partial(struct reading *reading);
 
@@ -94,6 +97,7 @@ void reading_begin(struct reading *reading, struct question question);
 struct question reading_question(const struct reading *reading);
 struct recorded reading_recorded(const struct reading *reading);
 bool reading_has_jump(const struct reading *reading);
+bool reading_has_more_to_come(const struct reading *reading);
 bool reading_is_partial(const struct reading *reading);
 struct event_counts reading_event_counts(const struct reading *reading);
 /* As reading_frame, without beginning a frame. */

@@ -28,7 +28,7 @@ bool trial_open(struct trial *trial, const struct source_class *source_class,
 bool trial_read_again(struct trial *trial, struct error *err)
 {
     reading_begin(trial->reading,
-                  (struct question){trial->selection, ALL_INTERVALS, clock_utc_ns()});
+                  (struct question){trial->selection, ALL_INTERVALS, clock_utc_ns(), true});
     return trial->source_class->read(trial->source, trial->reading, err);
 }
 

@@ -13,6 +13,7 @@ import pytest
 from support import ROOT
 from support.appinsights import AppInsights
 from support.carbon import Carbon
+from support.dotnet import Dotnet
 from support.http_server import Authority, HttpServer
 from support.namespace import Namespace
 from support.network import TcpCollector, UdpCollector
@@ -54,6 +55,12 @@ def namespace(spawn, tmp_path):
     if spawn(["unshare", "--mount", "true"]).wait() != 0:
         pytest.skip("needs the right to mount")
     return Namespace(spawn, tmp_path)
+
+
+@pytest.fixture
+def dotnet():
+    with Dotnet() as applications:
+        yield applications
 
 
 @pytest.fixture

@@ -1,11 +1,24 @@
 target_sources(tacho_sources PRIVATE
     allocations.c
     application.c
+    attacher.c
     catalog.c
     collector.c
+    drainer.c
+    exchange.c
+    finder.c
+    live_events.c
+    mailbag.c
     metrics.c
+    needs.c
     objects.c
     report_texts.c
     reports.c
+    session.c
+    source.c
+    target.c
     trace_file.c
+    watched.c
+    wish.c
+    ${TACHO_OS}/process.c
 )

@@ -6,7 +6,6 @@
 #include <stdlib.h>
 
 #define LABEL "Type"
-#define OTHER TEXT_OF("_Other")
 
 struct allocated_type {
     uint64_t bytes;
@@ -30,8 +29,8 @@ static struct allocated_type *find_type(struct dotnet_allocations *self, struct 
 
     if (map_get(&self->by_name, key, &index))
         return &self->types[index];
-    if (self->count >= DOTNET_MAX_TYPES && !text_equal(name, OTHER))
-        return find_type(self, OTHER);
+    if (self->count >= DOTNET_MAX_TYPES && !text_equal(name, DOTNET_OTHER_TYPES))
+        return find_type(self, DOTNET_OTHER_TYPES);
     self->labels.limit = (DOTNET_MAX_TYPES + 1) * (sizeof LABEL + FRAME_MAX_NAME + 1);
     dotnet_add_label(&self->labels, TEXT_OF(LABEL), name);
     if (self->labels.size == at || !ARRAY_RESERVE(self->types, self->capacity, self->count + 1) ||
@@ -44,7 +43,7 @@ static struct allocated_type *find_type(struct dotnet_allocations *self, struct 
 void dotnet_allocations_add(struct dotnet_allocations *self, struct text type, uint64_t bytes)
 {
     struct allocated_type *found =
-        find_type(self, type.size > 0 ? text_head(type, FRAME_MAX_NAME) : OTHER);
+        find_type(self, type.size > 0 ? text_head(type, FRAME_MAX_NAME) : DOTNET_OTHER_TYPES);
 
     if (found)
         found->bytes += bytes;

@@ -2,7 +2,10 @@
 #pragma once
 #include "sources/dotnet/catalog.h"
 
-enum { DOTNET_MAX_TYPES = 500 }; /* those that come later are all `_Other` */
+enum { DOTNET_MAX_TYPES = 500 };
+
+/* All the types that come after that many. */
+#define DOTNET_OTHER_TYPES TEXT_OF("_Other")
 
 struct dotnet_allocations {
     struct allocated_type *types;

@@ -145,8 +145,13 @@ static void show(struct reported_series *series, const struct dotnet_owner *owne
     series->was_shown = true;
     if (row == FRAME_NO_ROW || isnan(series->value))
         return;
-    frame_set_real(frame, row, 0, series->value);
-    if (frame->schema->counters[0].type == COUNTER_TALLY_RATE)
+
+    uint32_t type = frame->schema->counters[0].type;
+    if (type != COUNTER_RUNNING)
+        frame_set_real(frame, row, 0, series->value);
+    else if (series->value >= 0 && series->value < (double)INT64_MAX)
+        frame_set(frame, row, 0, (uint64_t)series->value);
+    if (type == COUNTER_TALLY_RATE)
         frame_edit_cells(frame, row)->second = series->clock;
 }
 

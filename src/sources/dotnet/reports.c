@@ -30,6 +30,7 @@ struct part {
 
 static const struct part as_level = {"", COUNTER_REAL, DOTNET_LAST};
 static const struct part as_changing_level = {"", COUNTER_REAL, DOTNET_TOTAL};
+static const struct part as_running = {"", COUNTER_RUNNING, DOTNET_LAST};
 static const struct part as_rate = {"", COUNTER_TALLY_RATE, DOTNET_TOTAL};
 static const struct part as_mean = {"", COUNTER_REAL, DOTNET_MEAN};
 static const struct part as_count = {".count", COUNTER_TALLY, DOTNET_TOTAL, true};
@@ -47,6 +48,37 @@ static bool send(struct dotnet_metrics *metrics, struct dotnet_report report, st
     report.rule = part.rule;
     report.value = value;
     return dotnet_metrics_report(metrics, &report);
+}
+
+/* Microsoft's counters that poll a count since the start, which nothing in a report tells. */
+static bool is_running_count(const struct dotnet_instrument *instrument)
+{
+    static const struct {
+        const char *source;
+        const char *names;
+    } known[] = {
+        {DOTNET_RUNTIME_SOURCE, "il-bytes-jitted methods-jitted-count"},
+        {"Microsoft.AspNetCore.Hosting", "total-requests failed-requests"},
+        {"Microsoft.AspNetCore.Http.Connections",
+         "connections-started connections-stopped connections-timed-out"},
+        {"Microsoft-AspNetCore-Server-Kestrel",
+         "total-connections total-tls-handshakes failed-tls-handshakes"},
+        {"System.Net.Http", "requests-started requests-failed"},
+        {"System.Net.NameResolution", "dns-lookups-requested"},
+        {"System.Net.Security", "total-tls-handshakes failed-tls-handshakes"},
+        {"System.Net.Sockets", "outgoing-connections-established incoming-connections-established "
+                               "bytes-received bytes-sent datagrams-received datagrams-sent"},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(known); i++) {
+        if (!text_is(instrument->source, known[i].source))
+            continue;
+        for (struct text rest = text_from(known[i].names), name; text_next_word(&rest, &name);) {
+            if (text_equal(name, instrument->name))
+                return true;
+        }
+    }
+    return false;
 }
 
 /* A PollingCounter poses as a summary of one value. Only another count shows a true summary. */
@@ -88,6 +120,8 @@ void dotnet_take_event_counter(struct dotnet_metrics *metrics, struct text sourc
     struct value increment = nettrace_fields_find(fields, "Increment");
     if (increment.type == VALUE_REAL)
         send(metrics, report, as_rate, increment.real);
+    else if (is_running_count(&report.instrument))
+        send(metrics, report, as_running, nettrace_fields_number(fields, "Mean"));
     else
         take_summary(metrics, report, fields);
 }

@@ -19,6 +19,7 @@ struct event_request {
     const char *const *manifests; /* the paths of ETW manifests */
     size_t manifest_count;
     const char *time_field; /* for JSON lines; NULL for `timestamp` */
+    const char *proc_root;  /* where live providers' processes are; NULL for the usual place */
     bool follows;           /* for JSON lines: go on as the file grows */
     struct zone zone;       /* for JSON lines: of times that name none */
     uint32_t code_page;     /* for JSON lines; 0 to guess it */

@@ -260,6 +260,7 @@ bool synthetic_copy(struct settings *settings, const struct synthetic *synthetic
     copy->query = copy_string(settings, copy->query);
     copy->from = copy_string(settings, copy->from);
     events->time_field = copy_string(settings, events->time_field);
+    events->proc_root = copy_string(settings, events->proc_root);
     events->providers = copy_list(settings, events->providers, events->provider_count);
     events->manifests = copy_list(settings, events->manifests, events->manifest_count);
     return settings_mistake_count(settings) == 0;

@@ -42,7 +42,10 @@ static void *open_source(const struct source_options *options, struct error *err
         return NULL;
     }
     for (const struct synthetic *next = options->synthetic; next; next = next->next) {
-        if (!(self->watchers[self->count] = watcher_new(next, err))) {
+        struct synthetic placed = *next;
+
+        placed.events.proc_root = options->proc_root;
+        if (!(self->watchers[self->count] = watcher_new(&placed, err))) {
             close_source(self);
             return NULL;
         }

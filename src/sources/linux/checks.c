@@ -1,6 +1,7 @@
 /* What `tacho doctor` looks at on Linux. */
 #include "sources/apps/apps.h"
 #include "sources/diagnosis.h"
+#include "sources/dotnet/live.h"
 #include "sources/events/linux/live_tcp.h"
 #include "sources/linux/mount_survey.h"
 #include "sources/linux/sources.h"
@@ -133,9 +134,6 @@ static void check_mounts(const struct source_options *options, struct findings *
 }
 
 const struct check system_checks[] = {
-    {"procfs", check_proc},
-    {"mounts", check_mounts},
-    {"live tcp", live_tcp_check},
-    {"applications", apps_check},
-    {NULL},
+    {"procfs", check_proc},       {"mounts", check_mounts}, {"live tcp", live_tcp_check},
+    {"applications", apps_check}, {".NET", dotnet_check},   {NULL},
 };

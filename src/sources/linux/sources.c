@@ -1,6 +1,7 @@
 #include "sources/linux/sources.h"
 
 #include "sources/apps/apps.h"
+#include "sources/dotnet/live.h"
 #include "sources/events/linux/live_tcp.h"
 #include "sources/events/streams.h"
 #include "sources/events/synthetic_source.h"
@@ -18,6 +19,7 @@ const struct source_class *const source_classes[] = {
     &transport_source,
     &process_source,
     &synthetic_source,
+    &dotnet_source,
     &apps_source, /* last, since its objects give way to the others' */
     NULL,
 };
@@ -25,4 +27,5 @@ const struct source_class *const source_classes[] = {
 
 const struct event_stream_class *const live_streams[] = {
     [TABLE_TCP] = &live_tcp_class,
+    [TABLE_EVENTS] = &live_dotnet_class,
 };

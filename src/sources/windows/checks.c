@@ -2,6 +2,7 @@
 #include "os/windows/win32.h"
 #include "sources/apps/apps.h"
 #include "sources/diagnosis.h"
+#include "sources/dotnet/live.h"
 #include "sources/events/windows/session.h"
 #include "sources/windows/counters.h"
 #include "sources/windows/native/provider.h"
@@ -217,8 +218,13 @@ static void check_native(const struct source_options *options, struct findings *
 }
 
 const struct check system_checks[] = {
-    {"rights", check_rights},     {"name table", check_registrations},
-    {"registry", check_registry}, {"pdh", check_pdh},
-    {"native", check_native},     {"etw", check_etw},
-    {"applications", apps_check}, {NULL},
+    {"rights", check_rights},
+    {"name table", check_registrations},
+    {"registry", check_registry},
+    {"pdh", check_pdh},
+    {"native", check_native},
+    {"etw", check_etw},
+    {"applications", apps_check},
+    {".NET", dotnet_check},
+    {NULL},
 };

@@ -1,4 +1,5 @@
 #include "sources/apps/apps.h"
+#include "sources/dotnet/live.h"
 #include "sources/events/streams.h"
 #include "sources/events/synthetic_source.h"
 #include "sources/events/windows/live_etw.h"
@@ -7,6 +8,7 @@
 const struct source_class *const source_classes[] = {
     &windows_counters,
     &synthetic_source,
+    &dotnet_source,
     &apps_source, /* last, since its objects give way to the others' */
     NULL,
 };
