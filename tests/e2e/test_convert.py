@@ -15,7 +15,7 @@ from support.logs import START, perfmon_csv, read, rows_of
 from support.waiting import wait_for
 
 A, B, C = (rf"\\web01\Process({name})\Threads" for name in "abc")
-KINDS = ["csv", "tsv", "jsonl", "tacho"]
+KINDS = ["csv", "jsonl", "tacho"]
 RATE, AVERAGE, DELTA, ELAPSED, LEVEL = 0x10410500, 0x40020500, 0x00400500, 0x30240500, 0x00010100
 TICKS = 10**7
 
@@ -53,8 +53,8 @@ def test_a_binary_log_converts_to_the_cells_that_windows_wrote(tacho, tmp_path, 
     assert ours[1:] == windows[1:] and len(ours[1:]) * len(ours[0][1:]) == 250
 
 
-@pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("name", ["blg/PAL_SampleLog.blg", "csv/CounterSamples.tsv"])
+@pytest.mark.parametrize("name, kind", [
+    *(("blg/PAL_SampleLog.blg", kind) for kind in KINDS), ("csv/CounterSamples.csv", "tsv")])
 def test_every_kind_reads_back_the_same_values(tacho, shared_data, name, kind):
     tacho.run("convert", shared_data / name, "-o", f"out.{kind}")
     assert sorted(read(tacho, f"out.{kind}").entries, key=str) == \

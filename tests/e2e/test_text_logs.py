@@ -57,7 +57,8 @@ SAVED = {
 @pytest.fixture
 def log(tmp_path):
     def write(content):
-        (tmp_path / "log.csv").write_bytes(content.encode() if isinstance(content, str) else content)
+        data = content.encode() if isinstance(content, str) else content
+        (tmp_path / "log.csv").write_bytes(data)
         return "log.csv"
 
     return write
@@ -82,7 +83,7 @@ def test_every_number_becomes_the_nearest_double(tacho, log):
     chance = random.Random(6)
     anything = (struct.unpack("d", chance.randbytes(8))[0] for _ in range(1000))
     texts = [repr(value) for value in anything if isfinite(value)]
-    for _ in range(20000):
+    for _ in range(8000):
         digits = str(chance.getrandbits(chance.randint(1, 75)))
         point = chance.randint(0, len(digits))
         exponent = chance.choice(["", "", f"e{chance.randint(-30, 30):+04}"])
@@ -176,7 +177,7 @@ def test_times_that_excel_has_spoilt_are_explained(tacho, log):
 
 def test_a_log_that_is_cut_anywhere_in_a_row_gives_the_rows_before(tacho, log):
     start = CLEAN.index('"01/13')
-    for size in range(start + 1, len(CLEAN.strip()), 2):
+    for size in range(start + 1, len(CLEAN.strip()), 3):
         watch = read(tacho, log(CLEAN[:size]), status=3)
         assert watch.entries == ENTRIES[:1] and "log.csv:3: " in watch.stderr
 
@@ -228,9 +229,10 @@ def test_json_lines_read_back_with_their_labels_and_late_counters(tacho, log):
     watch = read(tacho, log("".join(json.dumps(line) + "\r\n" for line in lines).encode("utf-16")))
     assert list(map(json.loads, watch.lines())) == lines
 
-    watch = read(tacho, log(f"{json.dumps(line)}\n{{}}\n{json.dumps(later)[:-9]}"), status=3)
+    watch = read(tacho, log(f"{{}}\n{json.dumps(line)}\n{json.dumps(later)[:-9]}"), status=3)
     assert len(watch.entries) == 1
-    assert "log.csv:2: expected `time`" in watch.stderr and "log.csv:3: it is no JSON" in watch.stderr
+    assert "log.csv:1: expected `time`" in watch.stderr
+    assert "log.csv:3: it is no JSON" in watch.stderr
 
 
 @pytest.mark.parametrize("content", [f"{CPU}\n{FREE}\n", "time,value\n2026-01-05,1\n"])

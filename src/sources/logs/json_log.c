@@ -1,4 +1,5 @@
-/* Replays the JSON lines of counters that tacho writes. Lines in a row with one time are a moment. */
+/* Replays the JSON lines of counters that tacho writes. Lines in a row with one time are a moment.
+ */
 #include "base/calendar.h"
 #include "sources/logs/grid.h"
 #include "sources/logs/lines.h"
@@ -9,7 +10,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MAX_FIRST_LINE_BYTES = 64 << 10 };
+enum { TELLING_BYTES = 64 << 10, TELLING_LINES = 5 };
 
 struct entry {
     json_t *json; /* holds the texts; NULL if there is no entry */
@@ -73,29 +74,40 @@ static bool parse(struct text line, struct entry *entry, struct error *err)
     return error_set(err, "expected %s", fault);
 }
 
-/* JSON lines of any other shape are events. */
-static bool is_at(struct input *input)
+static bool has_entry(struct text rest)
 {
-    struct buffer start = {.limit = (size_t)4 * MAX_FIRST_LINE_BYTES};
     struct entry entry = {0};
     struct error ignored;
-    struct text line = {0};
+    bool is_found = false;
 
-    for (size_t size = 64; size <= MAX_FIRST_LINE_BYTES; size *= 2) {
+    text_strip_prefix(&rest, "\xEF\xBB\xBF");
+    for (int tries = 0; !is_found && tries < TELLING_LINES && rest.size > 0; tries++) {
+        size_t size = text_find(text_head(rest, text_find(rest, '\n')), '\r');
+
+        is_found = parse(text_head(rest, size), &entry, &ignored);
+        drop(&entry);
+        rest = text_trim(text_skip(rest, size));
+    }
+    return is_found;
+}
+
+/* JSON lines of any other shape are events. A file's first line may be damaged; a pipe is not kept
+ * waiting for a second. */
+static bool is_at(struct input *input)
+{
+    struct buffer start = {.limit = (size_t)4 * TELLING_BYTES};
+
+    for (size_t size = input_size(input) > 0 ? TELLING_BYTES : 64; size <= TELLING_BYTES;
+         size *= 2) {
         buffer_truncate(&start, 0);
         lines_peek(input, size, &start);
 
-        struct text rest = buffer_text(&start);
-        text_strip_prefix(&rest, "\xEF\xBB\xBF");
-        rest = text_trim(rest);
-        line = text_head(rest, text_find(rest, '\n'));
-        line = text_head(line, text_find(line, '\r'));
-        if (line.size < rest.size || (line.size > 0 && line.data[0] != '{'))
+        struct text text = text_trim(buffer_text(&start));
+        if (text_find(text, '\n') < text.size || text_find(text, '{') == text.size)
             break;
     }
 
-    bool is_log = line.size > 0 && parse(line, &entry, &ignored);
-    drop(&entry);
+    bool is_log = has_entry(text_trim(buffer_text(&start)));
     buffer_release(&start);
     return is_log;
 }
