@@ -19,6 +19,8 @@ enum {
     LONGEST_TICK_NS = 50000000, /* the kernel lets its count of ticks stall for five of 10 ms */
 };
 
+#define GOLDEN_RATIO 0x9E3779B97F4A7C15
+
 /* The kernel's fields that are used. libbpf finds where they lie in the kernel that runs. */
 /* NOLINTBEGIN(bugprone-reserved-identifier) */
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
@@ -122,9 +124,13 @@ static __always_inline void describe(const struct sock *sk, bool is_send, union 
     if (settings.reads_pid)
         key->pid = read_pid();
     /* The leader's name, since a thread may have its own. */
-    if (settings.reads_process)
-        BPF_CORE_READ_STR_INTO(&key->process, (struct task_struct *)bpf_get_current_task(),
-                               group_leader, comm);
+    if (settings.reads_process) {
+        struct task_struct *task = (struct task_struct *)bpf_get_current_task();
+        char name[sizeof key->process] __attribute__((aligned(8))) = {0};
+
+        BPF_CORE_READ_STR_INTO(&name, task, group_leader, comm);
+        __builtin_memcpy(key->process, name, sizeof name);
+    }
 }
 
 static __always_inline __u64 utc_ns(void)
@@ -155,16 +161,15 @@ static __always_inline bool uses_word(int word)
            settings.reads_local_port || settings.reads_pid || settings.reads_process;
 }
 
-static __always_inline __u64 hash(const union probe_key *key)
+/* The top bits of a sum of products, which a processor works out side by side. */
+static __always_inline __u64 first_slot(const union probe_key *key)
 {
-    __u64 mixed = 0;
+    __u64 factor = GOLDEN_RATIO, sum = 0;
 
 #pragma unroll
-    for (int i = 0; i < PROBE_KEY_WORDS && uses_word(i); i++) {
-        mixed = (mixed ^ key->words[i]) * 0x9E3779B97F4A7C15;
-        mixed ^= mixed >> 47;
-    }
-    return mixed >> 32;
+    for (int i = 0; i < PROBE_KEY_WORDS && uses_word(i); i++, factor *= GOLDEN_RATIO)
+        sum += key->words[i] * factor;
+    return sum >> (64 - PROBE_SLOT_BITS);
 }
 
 static __always_inline bool are_equal(const union probe_key *a, const union probe_key *b)
@@ -189,7 +194,7 @@ static __always_inline bool claim(struct probe_slot *slot)
 /* False if there is no room. */
 static __always_inline bool merge(struct probe_table *table, const struct probe_record *record)
 {
-    __u64 first = hash(&record->key);
+    __u64 first = first_slot(&record->key);
 
 #pragma unroll
     for (__u64 i = 0; i < SLOTS_TRIED; i++) {
@@ -208,13 +213,14 @@ static __always_inline bool merge(struct probe_table *table, const struct probe_
     return false;
 }
 
-/* A wake-up costs more than all the rest, so only the few records at the mark ask for one. */
-static __always_inline void stream(struct probe_record *record)
+/* A wake-up costs more than all the rest, so only the few records at the mark ask for one. The
+ * record is a copy: one whose address no helper is given can stay in registers. */
+static __always_inline void stream(struct probe_record record)
 {
     __u64 past_mark = bpf_ringbuf_query(&ring, BPF_RB_AVAIL_DATA) - settings.wake_at_bytes;
-    bool wakes = past_mark < WAKING_RECORDS * sizeof *record;
+    bool wakes = past_mark < WAKING_RECORDS * sizeof record;
 
-    if (bpf_ringbuf_output(&ring, record, sizeof *record,
+    if (bpf_ringbuf_output(&ring, &record, sizeof record,
                            wakes ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP) != 0)
         __sync_fetch_and_add(&lost, 1);
 }
@@ -243,7 +249,7 @@ static __always_inline int count(__u16 program, const struct sock *sk, int resul
     else
         record.time_ns = utc_ns();
     if (!table || !merge(table, &record))
-        stream(&record);
+        stream(record);
     return 0;
 }
 

@@ -4,7 +4,8 @@
 #include <linux/types.h>
 #include <stdbool.h>
 
-enum { PROBE_SLOTS = 1024, PROBE_KEY_WORDS = 6, PROBE_SHORT_KEY_WORDS = 3 };
+enum { PROBE_SLOT_BITS = 10, PROBE_SLOTS = 1 << PROBE_SLOT_BITS };
+enum { PROBE_KEY_WORDS = 6, PROBE_SHORT_KEY_WORDS = 3 };
 
 /* Fixed before the programs are loaded, so the kernel drops the code that they turn off. */
 struct probe_settings {
