@@ -220,6 +220,11 @@ static bool start(struct probe *self, const struct scan *scan, struct obstacle *
         obstacle->repair = "install libbpf 1.0 or later: sudo apt-get install libbpf1";
         return false;
     }
+#ifdef __GLIBC__
+    /* libbpf reads all the kernel's types, and frees them. Unless this threshold is set, glibc
+     * then raises it, and keeps those 12 MiB for good. */
+    mallopt(M_MMAP_THRESHOLD, 128 << 10);
+#endif
     obstacle->repair = "use Linux 5.8 or later, outside any container or sandbox that forbids bpf";
     make_plan(self, scan);
     return open_banks(self, &obstacle->cause) &&
@@ -237,12 +242,7 @@ struct probe *probe_open(const struct scan *scan, struct obstacle *obstacle)
         return NULL;
     }
     self->banks[0].descriptor = self->banks[1].descriptor = self->ring_poll = -1;
-
-    bool is_started = start(self, scan, obstacle);
-#ifdef __GLIBC__
-    malloc_trim(0); /* libbpf has read all the kernel's types, and freed them */
-#endif
-    if (is_started)
+    if (start(self, scan, obstacle))
         return self;
     probe_close(self);
     return NULL;
