@@ -23,7 +23,8 @@ static const char usage[] =
     "  --reconnect N    hang up after every N messages (0: never)\n"
     "  --bursts N       end after so many (0: at Ctrl-C)\n"
     "\n"
-    "While it runs, type a line: `size 64KB` and the like to change any but the first, `totals` to\n"
+    "While it runs, type a line: `size 64KB` and the like to change any but the first, `totals` "
+    "to\n"
     "see them so far, or `quit`.\n";
 
 enum { SOURCES, SIZE_BYTES, REPLY_BYTES, COUNT, PAUSE_MS, RECONNECT, BURSTS, SETTINGS };
@@ -70,6 +71,13 @@ static bool set(struct hog *hog, struct text name, struct text text, struct erro
     return error_set(err, "there is no setting '%.*s'; see --help", TEXT_ARGS(name));
 }
 
+static void hand_over_line(struct hog *hog)
+{
+    uv_sem_post(&hog->line_is_ready);
+    uv_sem_wait(&hog->line_is_taken);
+    hog->line_size = 0;
+}
+
 /* Not through stdio, whose lock this thread would hold while the process exits. */
 static void read_lines(void *context)
 {
@@ -78,14 +86,12 @@ static void read_lines(void *context)
     uv_buf_t buffer = uv_buf_init(&byte, 1);
 
     for (uv_fs_t request; uv_fs_read(NULL, &request, 0, &buffer, 1, -1, NULL) == 1;) {
-        if (byte == '\n') {
-            uv_sem_post(&hog->line_is_ready);
-            uv_sem_wait(&hog->line_is_taken);
-            hog->line_size = 0;
-        } else if (hog->line_size < LINE_BYTES) {
+        if (byte == '\n')
+            hand_over_line(hog);
+        else if (hog->line_size < LINE_BYTES)
             hog->line[hog->line_size++] = byte;
-        }
     }
+    hand_over_line(hog);
 }
 
 static void obey(struct hog *hog, struct text line)
@@ -121,7 +127,8 @@ static bool send_burst(struct hog *hog, struct error *err)
     for (uint64_t sent = 0; goes_on(hog) && sent < values[COUNT]; sent++) {
         hog->messages++;
         for (unsigned source = 0; source < values[SOURCES]; source++) {
-            if (!traffic_exchange(hog->traffic, source, values[SIZE_BYTES], values[REPLY_BYTES], err))
+            if (!traffic_exchange(hog->traffic, source, values[SIZE_BYTES], values[REPLY_BYTES],
+                                  err))
                 return false;
             if (values[RECONNECT] != 0 && hog->messages % values[RECONNECT] == 0)
                 traffic_hang_up(hog->traffic, source);
