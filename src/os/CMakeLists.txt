@@ -6,6 +6,7 @@ add_library(tacho_os STATIC
     new_file.c
     progress.c
     quote.c
+    scratch.c
     signals.c
     workers.c
     zone.c

@@ -1,4 +1,5 @@
 add_library(tacho_web STATIC
+    about.c
     address.c
     board.c
     gzip.c
@@ -6,11 +7,14 @@ add_library(tacho_web STATIC
     request.c
     response.c
     routes.c
+    series_name.c
     server.c
     site.c
     snapshot.c
+    tree.c
 )
 target_link_libraries(tacho_web PUBLIC tacho_agent deps::http_parser)
 if(TACHO_UI)
     tacho_embed_page(tacho_web)
 endif()
+set_source_files_properties(about.c PROPERTIES COMPILE_DEFINITIONS "TACHO_VERSION=\"${PROJECT_VERSION}\"")
