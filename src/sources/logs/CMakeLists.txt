@@ -7,6 +7,9 @@ target_sources(tacho_sources PRIVATE
     etl_file.c
     grid.c
     input.c
+    input_follow.c
+    input_refuse.c
+    input_seek.c
     json_log.c
     lines.c
     recording_log.c

@@ -1,37 +1,12 @@
-#include "sources/logs/input.h"
-
-#include "base/buffer.h"
-#include "base/encoding.h"
-#include "os/disk.h"
 #include "os/pipe.h"
 #include "os/signals.h"
-#include "sources/logs/etl_file.h"
+#include "sources/logs/input_state.h"
 
 #include <assert.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <uv.h>
 
 enum { STANDARD_INPUT = 0, CHUNK_SIZE = 64 << 10, MAX_MARKED_BYTES = 16 << 20 };
-
-struct input {
-    char *name;
-    uv_file file;
-    bool owns_file;
-    struct buffer held;
-    size_t start; /* in held, of what has not been skipped */
-    uint64_t offset;
-    uint64_t size;
-    bool can_seek;
-    bool is_read_anywhere;
-    bool is_marked;
-    uint64_t mark;
-    bool keeps_up;
-    bool follows;
-    bool is_idle;
-    bool has_ended;
-    int failure; /* libuv's code, or 0 */
-};
 
 static bool open_file(struct input *input, const char *path, struct error *err)
 {
@@ -118,15 +93,10 @@ uint64_t input_offset(const struct input *input)
     return input->offset;
 }
 
-static struct bytes ahead(const struct input *input)
-{
-    return bytes_skip(bytes_from_text(buffer_text(&input->held)), input->start);
-}
-
 /* Only once they outweigh the rest, so that moving costs no more than reading did. */
 static void drop_skipped(struct input *input)
 {
-    struct bytes kept = ahead(input);
+    struct bytes kept = input_held(input);
 
     if (input->start < kept.size || (input->is_marked && !input->can_seek))
         return;
@@ -147,7 +117,7 @@ static void read_chunk(struct input *input)
     drop_skipped(input);
     uv_buf_t room = uv_buf_init(buffer_reserve(&input->held, CHUNK_SIZE), CHUNK_SIZE);
     if (room.base) {
-        int64_t at = input->can_seek ? (int64_t)(input->offset + ahead(input).size) : -1;
+        int64_t at = input->can_seek ? (int64_t)(input->offset + input_held(input).size) : -1;
 
         size = uv_fs_read(NULL, &request, input->file, &room, 1, at, NULL);
         uv_fs_req_cleanup(&request);
@@ -166,9 +136,9 @@ static void read_chunk(struct input *input)
 struct bytes input_peek_all(struct input *input, size_t size)
 {
     assert(size <= INPUT_MAX_PEEK);
-    while (ahead(input).size < size && !input->has_ended && !input->is_idle)
+    while (input_held(input).size < size && !input->has_ended && !input->is_idle)
         read_chunk(input);
-    return ahead(input);
+    return input_held(input);
 }
 
 struct bytes input_peek(struct input *input, size_t size)
@@ -178,7 +148,7 @@ struct bytes input_peek(struct input *input, size_t size)
 
 void input_skip(struct input *input, size_t size)
 {
-    assert(size <= ahead(input).size);
+    assert(size <= input_held(input).size);
     input->start += size;
     input->offset += size;
 }
@@ -210,219 +180,9 @@ void input_rewind(struct input *input)
     input->is_marked = false;
 }
 
-static size_t read_anywhere(struct input *input, uint64_t offset, char *out, size_t size)
-{
-    size_t done = 0;
-
-    while (done < size && input->failure == 0) {
-        uv_fs_t request;
-        uv_buf_t room = uv_buf_init(out + done, (unsigned)(size - done));
-        int result =
-            uv_fs_read(NULL, &request, input->file, &room, 1, (int64_t)(offset + done), NULL);
-
-        uv_fs_req_cleanup(&request);
-        if (result == 0 || result == UV_EOF)
-            break;
-        if (result > 0)
-            done += (size_t)result;
-        else if (result != UV_EINTR)
-            input->failure = result;
-    }
-    return done;
-}
-
-size_t input_read_at(struct input *input, uint64_t offset, void *out, size_t size)
-{
-    if (input->is_read_anywhere)
-        return read_anywhere(input, offset, out, size);
-    assert(offset >= input->offset);
-    while (input->offset < offset) {
-        size_t held = input_peek_all(input, 1).size;
-
-        if (held == 0)
-            return 0;
-        input_skip(input, offset - input->offset < held ? (size_t)(offset - input->offset) : held);
-    }
-
-    struct bytes bytes = input_peek(input, size);
-    if (bytes.size > 0)
-        memcpy(out, bytes.data, bytes.size);
-    return bytes.size;
-}
-
-/* It has no name by the time it is returned, so nothing is left of it however tacho ends. */
-static uv_file open_temporary_file(char *path, size_t room)
-{
-    static const char name[] = "/tacho-XXXXXX";
-    size_t size = room - sizeof name;
-    uv_fs_t request;
-    uv_fs_t removal;
-    int result = uv_os_tmpdir(path, &size);
-
-    if (result < 0)
-        return result;
-    memcpy(path + size, name, sizeof name);
-    result = uv_fs_mkstemp(NULL, &request, path, NULL);
-    if (result >= 0) {
-        uv_fs_unlink(NULL, &removal, request.path, NULL);
-        uv_fs_req_cleanup(&removal);
-    }
-    uv_fs_req_cleanup(&request);
-    path[size] = '\0';
-    return result;
-}
-
-/* Gives libuv's code, or 0. */
-static int copy_rest(struct input *input, uv_file copy)
-{
-    for (struct bytes bytes; (bytes = input_peek_all(input, 1)).size > 0;) {
-        uv_fs_t request;
-        uv_buf_t part = uv_buf_init((char *)bytes.data, (unsigned)bytes.size);
-        int result = uv_fs_write(NULL, &request, copy, &part, 1, -1, NULL);
-
-        uv_fs_req_cleanup(&request);
-        if (result < 0 && result != UV_EINTR)
-            return result;
-        input_skip(input, result > 0 ? (size_t)result : 0);
-    }
-    return 0;
-}
-
-static bool turn_to_copy(struct input *input, struct error *err)
-{
-    char folder[4096] = "";
-    uv_file copy = open_temporary_file(folder, sizeof folder);
-    int result = copy < 0 ? copy : copy_rest(input, copy);
-
-    if (copy >= 0) {
-        if (input->owns_file)
-            disk_close(input->file);
-        buffer_release(&input->held);
-        *input = (struct input){input->name,
-                                copy,
-                                true,
-                                input->held,
-                                .size = input->offset,
-                                .can_seek = true,
-                                .failure = input->failure};
-    }
-    if (result < 0)
-        return error_set(err, "cannot copy %s to a temporary file in %s: %s", input->name, folder,
-                         uv_strerror(result));
-    return input_check(input, err);
-}
-
-bool input_allow_seeking(struct input *input, struct error *err)
-{
-    assert(input->offset == 0);
-    input->is_read_anywhere = input->can_seek || turn_to_copy(input, err);
-    return input->is_read_anywhere;
-}
-
-void input_keep_up(struct input *input, bool follows)
-{
-    input->keeps_up = true;
-    input->follows = follows && input->can_seek;
-}
-
-bool input_is_idle(const struct input *input)
-{
-    return input->is_idle;
-}
-
-/* A writer goes on with a renamed file until it opens the new one, so that must hold something. */
-static bool has_successor(const struct input *input)
-{
-    uint64_t read_size = input->offset + ahead(input).size;
-    uv_fs_t named;
-    uv_fs_t own;
-    bool is_replaced = uv_fs_stat(NULL, &named, input->name, NULL) == 0 &&
-                       named.statbuf.st_size > 0 && !input_is_file(input, input->name);
-    bool is_over =
-        uv_fs_fstat(NULL, &own, input->file, NULL) == 0 &&
-        (own.statbuf.st_size < read_size || (own.statbuf.st_size == read_size && is_replaced));
-
-    uv_fs_req_cleanup(&named);
-    uv_fs_req_cleanup(&own);
-    return is_over;
-}
-
-void input_wait(struct input *input, unsigned wait_ms)
-{
-    if (input->follows) {
-        uv_sleep(wait_ms);
-        input->has_ended |= has_successor(input);
-    } else {
-        pipe_wait(input->file, wait_ms);
-    }
-    input->is_idle = false;
-}
-
-bool input_start_over(struct input *input)
-{
-    uv_fs_t request;
-
-    if (!input->follows || input->failure != 0)
-        return false;
-
-    uv_file file = uv_fs_open(NULL, &request, input->name, UV_FS_O_RDONLY, 0, NULL);
-    uv_fs_req_cleanup(&request);
-    if (file < 0) {
-        input->failure = file;
-        return false;
-    }
-    uv_fs_close(NULL, &request, input->file, NULL);
-    uv_fs_req_cleanup(&request);
-    buffer_truncate(&input->held, 0);
-    input->file = file;
-    input->start = 0;
-    input->offset = 0;
-    input->has_ended = false;
-    return true;
-}
-
 bool input_check(const struct input *input, struct error *err)
 {
     return input->failure == 0 ||
            error_set(err, "cannot read %s: %s", input->name,
                      input->failure == UV_EISDIR ? "it is a folder" : uv_strerror(input->failure));
-}
-
-static bool is_text(struct bytes head)
-{
-    struct buffer text = {.limit = (size_t)4 * INPUT_HEAD_SIZE};
-    struct error ignored;
-    bool is_valid = encoding_add_file(&text, bytes_as_text(head), &ignored);
-
-    buffer_release(&text);
-    return is_valid;
-}
-
-static const char *describe(struct input *input)
-{
-    struct bytes head = input_peek(input, INPUT_HEAD_SIZE);
-    const char *kind = encoding_binary_kind(bytes_as_text(head));
-
-    if (kind)
-        return kind;
-    if (head.size == 0)
-        return "empty";
-    if (etl_is_at(head))
-        return etl_file_content(input) == ETL_COUNTER_LOG ? "a PerfMon binary log"
-                                                          : "a trace of ETW events";
-    if (bytes_start_with(head, TEXT_OF("This is BibTeX")) ||
-        bytes_start_with(head, TEXT_OF("This is 8-bit Big BibTeX")) ||
-        bytes_start_with(head, TEXT_OF("[0] Config.pm:")))
-        return "the log of a bibliography, written by BibTeX or Biber";
-    if (bytes_start_with(head, TEXT_OF("\"(PDH-")))
-        return "a PerfMon text log";
-    return is_text(head) ? "text" : "binary data of an unknown kind";
-}
-
-void input_refuse(struct input *input, const char *wanted, struct error *err)
-{
-    const char *kind = describe(input);
-
-    if (input_check(input, err))
-        error_format(err, "cannot read %s: it is %s, not %s", input->name, kind, wanted);
 }
