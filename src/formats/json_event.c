@@ -161,36 +161,23 @@ static void give_address(struct text *text, struct text *texts)
 }
 
 /* False if the field stays a field. */
-static bool fill_member(struct event *event, struct field *field)
+static bool fill_member(struct event *event, const struct field *field)
 {
-    const struct {
-        const char *name;
-        const char *other_name;
-        struct text *text;
-        int64_t *integer;
-    } members[] = {
-        {"provider", "payload.provider", &event->provider},
-        {"name", "payload.name", &event->name},
-        {"id", "payload.id", .integer = &event->id},
-        {"pid", "payload.pid", .integer = &event->pid},
-        {"timestamp", "payload.timestamp"},
-    };
+    struct value value = field->value;
+    struct text *text = text_is(field->name, "provider") ? &event->provider
+                        : text_is(field->name, "name")   ? &event->name
+                                                         : NULL;
+    int64_t *integer = text_is(field->name, "id")    ? &event->id
+                       : text_is(field->name, "pid") ? &event->pid
+                                                     : NULL;
 
-    for (size_t i = 0; i < COUNT_OF(members); i++) {
-        if (!text_is(field->name, members[i].name))
-            continue;
-        if (members[i].text && field->value.type == VALUE_STRING) {
-            *members[i].text = field->value.text;
-            return true;
-        }
-        if (members[i].integer && field->value.type == VALUE_LONG && field->value.integer >= 0) {
-            *members[i].integer = field->value.integer;
-            return true;
-        }
-        field->name = text_from(members[i].other_name);
-        break;
-    }
-    return false;
+    if (text && value.type == VALUE_STRING)
+        *text = value.text;
+    else if (integer && value.type == VALUE_LONG && value.integer >= 0)
+        *integer = value.integer;
+    else
+        return false;
+    return true;
 }
 
 bool json_event_read(struct json_event *reader, json_t *object, struct error *err)

@@ -23,7 +23,6 @@ struct json_event {
 
 struct json_t;
 
-/* `provider`, `name`, `id` and `pid` fill the event's own members where their type fits. Else they
- * are fields named `payload.id` and so on, as is a `timestamp` that is not the event's time. */
+/* `provider`, `name`, `id` and `pid` fill the event's own members where their type fits. */
 bool json_event_read(struct json_event *reader, struct json_t *object, struct error *err);
 void json_event_release(struct json_event *reader);

@@ -81,7 +81,7 @@ def test_a_time_without_a_zone_is_pointed_out_or_given_one(tacho):
 
 
 def test_a_member_that_does_not_fit_its_column_is_kept_beside_it(tacho):
-    rows = ask(tacho, "events | project name, id, payload.id", "--from", "-",
+    rows = ask(tacho, "events | project name, id, id1", "--from", "-",
                input='{"name": "login", "id": "a7"}')
     assert [list(row.values()) for row in rows] == [["login", None, "a7"]]
 

@@ -111,6 +111,7 @@ def test_tcp_peer_of_a_trace(tacho, shared_data, name):
     ({"query": "events | take 1"}, "needs an aggregate and a window"),
     ({"query": "counters | summarize count() by bin(timestamp, 1s)"}, "reads `tcp` or `events`"),
     ({"query": "tcp | summarize max(process) by bin(timestamp, 1s)"}, "must be a number"),
+    ({"query": "tcp | summarize count() by bin(timestamp, 7s)"}, "must divide a day"),
     ({"object": "tcp peer"}, "there is a TCP Peer already"),
     ({"object": "Web(1)"}, "without"),
     ({"object": "Processor"}, "already"),

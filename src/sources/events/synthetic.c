@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { MAX_NAME_BYTES = 255, MAX_LIST_ITEMS = 64, MAX_WINDOW_HOURS = 24 };
+enum { MAX_NAME_BYTES = 255, MAX_LIST_ITEMS = 64, SECONDS_A_DAY = 86400 };
 
 const struct synthetic synthetic_built_in = {
     .object = "TCP Peer",
@@ -67,8 +67,9 @@ static bool check_shape(const struct query *query, struct error *err)
             return false;
         has_counter = true;
     }
-    if (result->window_ns > NS_PER_SECOND * 3600 * MAX_WINDOW_HOURS)
-        return error_set(err, "its window is longer than the limit of %d hours", MAX_WINDOW_HOURS);
+    /* Other windows are counted from the year 1, and rounds from 1970. */
+    if (result->window_ns > 0 && SECONDS_A_DAY * NS_PER_SECOND % result->window_ns != 0)
+        return error_set(err, "its window must divide a day, as 1s, 15s, 5m and 1h do");
     return (has_counter && result->window_ns > 0) ||
            error_set(err, "a synthetic counter needs an aggregate and a window, as in "
                           "`| summarize Count = count() by bin(timestamp, 1s)`");
