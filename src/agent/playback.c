@@ -148,6 +148,8 @@ static void explain_gaps(struct playback *self)
     bool has_range = file->since_ns != INT64_MIN || file->until_ns != INT64_MAX;
 
     damage_sum_up(&self->damage);
+    if (!self->has_moments && self->task->summary && replay_holds_events(self->players[0].replay))
+        return;
     if (!self->has_moments) {
         log_say(self->log, LOG_LEVEL_WARNING, "there are no samples%s",
                 has_range ? " in that range of time; 'tacho info' shows the file's" : "");
@@ -254,9 +256,9 @@ enum outcome playback_merge(const char *const *paths, size_t count, const struct
     if (!is_done)
         log_say(log, LOG_LEVEL_ERROR, "%s", err.message);
     if (is_done && task->summary)
-        *task->summary = (struct file_summary){replay_kind(self.players[0].replay),
-                                               input_size(replay_input(self.players[0].replay)),
-                                               self.damage.count};
+        *task->summary = (struct file_summary){
+            replay_kind(self.players[0].replay), input_size(replay_input(self.players[0].replay)),
+            self.damage.count, replay_holds_events(self.players[0].replay)};
     release(&self);
     return outcome;
 }

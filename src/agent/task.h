@@ -12,6 +12,7 @@ struct file_summary {
     const char *kind; /* with its article */
     uint64_t size;    /* 0 for a pipe */
     uint64_t damaged_places;
+    bool holds_events;
 };
 
 struct task {

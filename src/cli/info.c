@@ -3,7 +3,9 @@
 #include "base/quantity.h"
 #include "cli/file_flags.h"
 #include "cli/pipeline.h"
+#include "os/file.h"
 #include "os/signals.h"
+#include "sources/events/streams.h"
 
 #include <inttypes.h>
 
@@ -24,6 +26,9 @@ struct census {
     int64_t first_ns, last_ns, previous_ns;
     struct map steps; /* how often each time between two samples occurs */
     uint64_t usual_step_ms;
+    struct names providers;
+    uint64_t events, lost_events;
+    int64_t first_event_ns, last_event_ns;
     bool is_incomplete;
 };
 
@@ -99,6 +104,44 @@ static void count_round(void *context, const struct survey *survey, const struct
     census->changes = changes;
 }
 
+static void count_event(void *context, const struct event *event)
+{
+    struct census *census = context;
+
+    if (census->events++ == 0 || event->time_ns < census->first_event_ns)
+        census->first_event_ns = event->time_ns;
+    if (event->time_ns > census->last_event_ns)
+        census->last_event_ns = event->time_ns;
+    if (event->provider.size > 0)
+        note_name(census, &census->providers, event->provider);
+}
+
+static void count_lost(void *context, uint64_t count)
+{
+    struct census *census = context;
+
+    census->lost_events += count;
+}
+
+/* This reads the file a second time. Its damage has been told by then. */
+static bool count_events(struct census *census, const char *path, const struct replay_options *file,
+                         struct error *err)
+{
+    const struct event_request request = {
+        {TABLE_EVENTS, UINT32_MAX, .since_ns = INT64_MIN, .until_ns = INT64_MAX},
+        .zone = file->zone,
+        .code_page = file->code_page};
+    const struct event_handler handler = {
+        count_event, NULL, events_ignore_progress, count_lost, events_ignore_damage, census};
+    struct events *events = events_open(&request, path, err);
+    enum pump_step step = events ? PUMP_MORE : PUMP_FAILED;
+
+    while (step == PUMP_MORE && !signals_stop_is_requested())
+        step = events_pump(events, &handler, err);
+    events_close(events);
+    return step != PUMP_FAILED;
+}
+
 static void print_names(const char *title, const struct names *names)
 {
     printf("%-10s%.*s", title, TEXT_ARGS(buffer_text(&names->list)));
@@ -123,6 +166,19 @@ static void print_counters(const struct census *census)
         print_names("Objects:", &census->objects);
 }
 
+static void print_events(const struct census *census)
+{
+    if (census->events == 0)
+        return;
+    printf("Events:   %" PRIu64 ", from %s", census->events,
+           calendar_rfc3339(census->first_event_ns).string);
+    printf(" to %s\n", calendar_rfc3339(census->last_event_ns).string);
+    if (census->lost_events > 0)
+        printf("Lost:     %" PRIu64 "\n", census->lost_events);
+    if (census->providers.seen.count > 0)
+        print_names("From:", &census->providers);
+}
+
 static void print_start(const struct file_summary *summary)
 {
     printf("Kind:     %s\n", summary->kind);
@@ -145,6 +201,8 @@ static void release(struct census *census)
     buffer_release(&census->hosts.list);
     map_release(&census->objects.seen);
     buffer_release(&census->objects.list);
+    map_release(&census->providers.seen);
+    buffer_release(&census->providers.list);
     map_release(&census->series);
     map_release(&census->steps);
 }
@@ -156,6 +214,7 @@ static enum outcome info(const struct arguments *arguments, struct logbook *logb
     struct file_summary summary = {0};
     struct task task = {
         .reports_misses = true, .inspect = count_round, .context = &census, .summary = &summary};
+    struct error err;
 
     if (arguments->operand_count == 0)
         return arguments_refuse(arguments, log, "there is no file to describe");
@@ -163,12 +222,16 @@ static enum outcome info(const struct arguments *arguments, struct logbook *logb
     enum outcome outcome = file_flags_read(arguments, log, &task.file);
     if (outcome == OUTCOME_FINE)
         outcome = pipeline_play(arguments, arguments->operands, 1, &task, log);
-    if (census.is_incomplete) {
-        log_say(log, LOG_LEVEL_ERROR, "out of memory");
+    bool is_counted = !summary.holds_events || !file_is_plain(arguments->operands[0]) ||
+                      count_events(&census, arguments->operands[0], &task.file, &err);
+    if (!is_counted || census.is_incomplete) {
+        log_say(log, LOG_LEVEL_ERROR, "%s", is_counted ? "out of memory" : err.message);
         outcome = OUTCOME_FAILED;
     } else if (summary.kind && !signals_stop_is_requested()) {
         print_start(&summary);
-        print_counters(&census);
+        print_events(&census);
+        if (census.samples > 0 || census.events == 0)
+            print_counters(&census);
         print_end(&summary);
     }
     release(&census);

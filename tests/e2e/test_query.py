@@ -204,3 +204,9 @@ def test_a_cut_trace_gives_its_whole_events(tacho, shared_data, tmp_path):
     (tmp_path / "cut.etl").write_bytes(whole[:len(whole) // 2 + 1000])
     count = ask(tacho, "events | count", "--from", "cut.etl", status=3)[0]["Count"]
     assert 3000 < count < 8924
+
+
+def test_info_counts_the_events_of_a_trace(tacho, shared_data):
+    lines = tacho.run("info", shared_data / "etl/KernelNetwork.etl").lines()
+    assert "Events:   8924, from 2012-06-19T20:33:52.813Z to 2012-06-19T20:34:35.497Z" in lines
+    assert any(line.startswith("From:") and "Kernel-Network" in line for line in lines)

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from support.events import ACCESS_LOG, append, recv_rows, write_lines
+from support.events import ACCESS_LOG, append, ask, recv_rows, write_lines
 
 BY_PATH = ("events | summarize Requests = count(), Time = sum(seconds), Slowest = max(seconds) "
            "by path, bin(timestamp, 1s)")
@@ -104,6 +104,14 @@ def test_tcp_peer_of_a_trace(tacho, shared_data, name):
         start = datetime.fromisoformat(sample["time"][:19]) - timedelta(seconds=1)
         found[start.isoformat(), sample["instance"]] += sample["value"]
     assert +found == +recv_rows(shared_data, name)
+
+
+def test_a_dotnet_trace_gives_the_configs_objects(tacho, tmp_path, shared_data):
+    trace = shared_data / "nettrace/net8.0.15.nettrace"
+    config = configure(tmp_path, "events | summarize N = count() by bin(timestamp, 1s)")
+    run = tacho.run("watch", "--config", config, "--from", trace, "-i", "1s", "--format", "json")
+    assert [{"Count": sum(by_series(run)[None, "N"])}] == ask(tacho, "events | count",
+                                                              "--from", trace)
 
 
 @pytest.mark.parametrize("keys, cause", [

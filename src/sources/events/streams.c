@@ -118,3 +118,15 @@ const char *events_take_notice(struct events *events)
     events->notice_hash = hash_text(text_from(notice));
     return notice;
 }
+
+void events_ignore_progress(void *context, int64_t time_ns)
+{
+    (void)context;
+    (void)time_ns;
+}
+
+void events_ignore_damage(void *context, const struct error *cause)
+{
+    (void)context;
+    (void)cause;
+}

@@ -25,5 +25,9 @@ enum pump_step events_pump(struct events *events, const struct event_handler *ha
 /* Something to tell the user. Each is given once; else NULL. */
 const char *events_take_notice(struct events *events);
 
+/* For a handler that has no use for these. */
+void events_ignore_progress(void *context, int64_t time_ns);
+void events_ignore_damage(void *context, const struct error *cause);
+
 /* Each system's own, for TABLE_TCP and TABLE_EVENTS. */
 extern const struct event_stream_class *const live_streams[TABLE_EVENTS + 1];

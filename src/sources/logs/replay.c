@@ -1,6 +1,8 @@
 #include "sources/logs/replay.h"
 
 #include "sources/dotnet/trace_file.h"
+#include "sources/events/streams.h"
+#include "sources/events/synthetic.h"
 #include "sources/logs/log_kind.h"
 
 #include <stdlib.h>
@@ -14,11 +16,17 @@ static const struct log_kind *const kinds[] = {
 struct replay {
     struct input *input;
     const struct log_kind *kind;
+    const char *name; /* of the kind */
     void *reader;
 };
 
-static const struct log_kind *find_kind(struct input *input, struct error *err)
+static const struct log_kind *find_kind(struct input *input, const struct replay_options *options,
+                                        struct error *err)
 {
+    /* Whoever defines objects wants those of a .NET trace, in place of the runtime's. */
+    if (options->synthetic && options->synthetic != &synthetic_built_in &&
+        nettrace_log_kind.is_at(input))
+        return &trace_log_kind;
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         if (kinds[i]->is_at(input))
             return kinds[i];
@@ -39,9 +47,13 @@ struct replay *replay_open(const char *path, const struct replay_options *option
         error_no_memory(err);
         return NULL;
     }
-    if ((replay->input = input_open(path, err)) && (replay->kind = find_kind(replay->input, err)) &&
-        (replay->reader = replay->kind->open(replay->input, options, err)))
-        return replay;
+    if ((replay->input = input_open(path, err)) &&
+        (replay->kind = find_kind(replay->input, options, err))) {
+        replay->name = replay->kind == &trace_log_kind ? events_kind_of(replay->input)->name
+                                                       : replay->kind->name;
+        if ((replay->reader = replay->kind->open(replay->input, options, err)))
+            return replay;
+    }
     replay_close(replay);
     return NULL;
 }
@@ -58,7 +70,12 @@ void replay_close(struct replay *replay)
 
 const char *replay_kind(const struct replay *replay)
 {
-    return replay->kind->name;
+    return replay->name;
+}
+
+bool replay_holds_events(const struct replay *replay)
+{
+    return replay->kind == &trace_log_kind || replay->kind == &nettrace_log_kind;
 }
 
 const struct input *replay_input(const struct replay *replay)

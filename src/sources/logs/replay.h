@@ -38,6 +38,8 @@ void replay_close(struct replay *replay);
 
 /* The name of its kind, with the article. */
 const char *replay_kind(const struct replay *replay);
+/* Whether its counters are made of events. */
+bool replay_holds_events(const struct replay *replay);
 const struct input *replay_input(const struct replay *replay);
 
 enum replay_step {

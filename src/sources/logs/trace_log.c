@@ -78,13 +78,6 @@ static void on_transfer(void *context, const struct transfer *transfer)
     }
 }
 
-/* Rounds close the windows here. */
-static void on_progress(void *context, int64_t time_ns)
-{
-    (void)context;
-    (void)time_ns;
-}
-
 static void on_lost(void *context, uint64_t count)
 {
     struct trace_log *self = context;
@@ -172,7 +165,7 @@ static bool pump(struct trace_log *self, struct error *err)
     const struct event_handler handler = {self->request.scan.table == TABLE_EVENTS ? on_event
                                                                                    : NULL,
                                           on_transfer,
-                                          on_progress,
+                                          events_ignore_progress,
                                           on_lost,
                                           on_damage,
                                           self};
