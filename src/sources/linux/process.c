@@ -207,7 +207,7 @@ static void fill_from_io(const struct target *to)
 
     if (!io)
         return;
-    to->process->clock = proc_clock(); /* with many processes, the scan was a while ago */
+    to->process->clock = process_clock(); /* with many processes, the scan was a while ago */
     set(to, READ_OPERATIONS, io[PROCESS_IO_READS]);
     set(to, WRITE_OPERATIONS, io[PROCESS_IO_WRITES]);
     set(to, DATA_OPERATIONS, io[PROCESS_IO_READS] + io[PROCESS_IO_WRITES]);

@@ -103,7 +103,7 @@ static bool update(struct process_table *table, struct process *process, struct 
     if (!update_name(table, process, comm))
         return error_no_memory(err);
     process->stat = stat;
-    process->clock = proc_clock();
+    process->clock = process_clock();
     process->is_alive = true;
     return true;
 }

@@ -2,6 +2,8 @@
 #pragma once
 #include "base/error.h"
 #include "base/map.h"
+#include "model/schema.h"
+#include "sources/linux/proc_file.h"
 #include "sources/linux/process_files.h"
 
 enum {
@@ -45,3 +47,12 @@ bool process_table_scan(struct process_table *table, const char *proc_root, stru
 /* Brings process.unit up to date, if it is time to. */
 void process_table_find_unit(struct process_table *table, struct process *process);
 void process_table_release(struct process_table *table);
+
+/* proc_clock in steps of 10 µs, about what reading a process's file takes. Finer digits are noise,
+ * which a recording would have to keep for every process in every round. */
+static inline uint64_t process_clock(void)
+{
+    const uint64_t step = SCHEMA_TICKS_PER_SECOND / 100000;
+
+    return proc_clock() / step * step;
+}
