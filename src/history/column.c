@@ -18,7 +18,10 @@ static const double powers[] = {0,    1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,
 
 static uint64_t from_decimal(uint64_t digits, unsigned decimals)
 {
-    return format_bits((double)(int64_t)digits / powers[decimals]);
+    double value = (double)(int64_t)digits / powers[decimals];
+
+    memcpy(&digits, &value, sizeof digits);
+    return digits;
 }
 
 /* --- Writing -------------------------------------------------------------------------------- */
@@ -206,6 +209,26 @@ static inline uint64_t take_bits(struct cursor *cursor)
     return bits;
 }
 
+/* As varint_take, which checks each byte. Most numbers are short, and far from the end. */
+static inline uint64_t take_number(struct cursor *cursor)
+{
+    enum { SHORT_BYTES = 4 };
+    uint64_t number = 0;
+
+    if (cursor_left(cursor) >= SHORT_BYTES) {
+        const uint8_t *bytes = cursor->bytes.data + cursor->at;
+
+        for (unsigned i = 0; i < SHORT_BYTES; i++) {
+            number |= (uint64_t)(bytes[i] % VARINT_MORE) << 7 * i;
+            if (bytes[i] < VARINT_MORE) {
+                cursor->at += i + 1;
+                return number;
+            }
+        }
+    }
+    return varint_take(cursor);
+}
+
 static inline uint64_t take_residual(struct column_reader *reader)
 {
     if (reader->zeros > 0) {
@@ -215,7 +238,7 @@ static inline uint64_t take_residual(struct column_reader *reader)
 
     uint64_t residual = reader->coding == CODING_BITS
                             ? take_bits(&reader->cursor)
-                            : format_unzigzag(varint_take(&reader->cursor));
+                            : format_unzigzag(take_number(&reader->cursor));
     if (residual == 0)
         reader->zeros = varint_take(&reader->cursor);
     return residual * reader->scale;
@@ -277,8 +300,12 @@ bool column_read(struct bytes column, uint64_t *numbers, size_t count)
 
     /* A copy that no pointer leaves can stay in registers. */
     struct column_reader reader = begun;
-    for (size_t i = 1; i < count; i++)
-        numbers[i] = advance(&reader);
+    for (size_t i = 1; i < count;) {
+        numbers[i++] = advance(&reader);
+        /* The rest of a run of zeros. Only CODING_BENDS has a step. */
+        for (; reader.zeros > 0 && i < count; reader.zeros--)
+            numbers[i++] = reader.number += reader.step;
+    }
     for (size_t i = 0; reader.decimals != NOT_DECIMAL && i < count; i++)
         numbers[i] = from_decimal(numbers[i], reader.decimals);
     return !reader.cursor.failed;

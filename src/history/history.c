@@ -56,7 +56,8 @@ static bool has_log(const char *path)
     return is_there;
 }
 
-/* A file in WAL mode can be locked only if its -wal and -shm are there, or can be made. */
+/* A file in WAL mode can be locked only if its -wal and -shm are there, or can be made. Without
+ * leave to write, SQLite also gives up on a -wal whose writer died before its first page. */
 static bool connect_to(struct history *history, const char *path, struct error *err)
 {
     struct database *database = &history->database;
@@ -65,7 +66,8 @@ static bool connect_to(struct history *history, const char *path, struct error *
         return false;
     if (check(history, err))
         return true;
-    if (database->code != SQLITE_CANTOPEN && database->code != SQLITE_READONLY)
+    if (database->code != SQLITE_CANTOPEN && database->code != SQLITE_READONLY &&
+        database->code != SQLITE_PROTOCOL)
         return false;
     database_close(database);
     return database_open(database, path,

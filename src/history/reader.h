@@ -12,9 +12,9 @@ struct history {
     struct sealer sealer;
     void (*listener)(void *context, const struct error *cause);
     void *context;
+    bool is_cut;
 
     /* Private. */
-    bool is_cut;
     struct buffer image; /* of one that came through a pipe */
     struct buffer encoded;
     struct object **objects; /* those that have been asked for; NULL for one that is lost */

@@ -122,6 +122,9 @@ static struct history_values sift(struct scanner *self)
     bool wants_all = self->is_inside && !self->has_priming;
     size_t count = 0;
 
+    if (wants_all && !has_rounds && !sheet->has_gaps)
+        return (struct history_values){(const int64_t *)chunk->rounds[ROUNDS_TIME], sheet->values,
+                                       sheet->count};
     for (size_t i = 0; i < sheet->count; i++) {
         size_t round = has_rounds ? (size_t)sheet->numbers[LANE_ROUND][i] : i;
         double value = sheet->values[i];

@@ -84,24 +84,35 @@ static void get_point(const struct sheet *sheet, size_t index, struct point *poi
         point->lanes[lane] = sheet->lanes >> lane & 1 ? sheet->numbers[lane][index] : 0;
 }
 
+/* Most series are of a type whose value is its raw one. False if this one takes more. */
+static bool cook_plainly(struct sheet *sheet, enum formula formula)
+{
+    const uint64_t *raw = sheet->numbers[LANE_VALUE];
+    size_t count = sheet->count;
+    bool are_finite = true;
+
+    if (!(sheet->lanes >> LANE_VALUE & 1) || sheet->lanes >> LANE_EXCEPTION & 1)
+        return false;
+    for (size_t i = 0; formula == FORMULA_VALUE && i < count; i++)
+        sheet->values[i] = cook_plain(raw[i]);
+    for (size_t i = 0; formula == FORMULA_REAL && i < count; i++) {
+        sheet->values[i] = format_real(raw[i]);
+        are_finite &= isfinite(sheet->values[i]) != 0;
+    }
+    return (formula == FORMULA_VALUE || formula == FORMULA_REAL) && are_finite;
+}
+
 void sheet_cook(struct sheet *sheet, const struct point *before, struct recipe recipe)
 {
-    bool is_real = recipe.type->formula == FORMULA_REAL;
-    const uint64_t *raw = sheet->numbers[LANE_VALUE];
     struct point points[2];
 
-    if ((is_real || recipe.type->formula == FORMULA_VALUE) && sheet->lanes >> LANE_VALUE & 1 &&
-        !(sheet->lanes >> LANE_EXCEPTION & 1)) {
-        for (size_t i = 0; i < sheet->count; i++) {
-            double value = is_real ? format_real(raw[i]) : cook_plain(raw[i]);
-
-            sheet->values[i] = isfinite(value) ? value : NAN;
-        }
+    sheet->has_gaps = false;
+    if (cook_plainly(sheet, recipe.type->formula))
         return;
-    }
     for (size_t i = 0; i < sheet->count; i++) {
         get_point(sheet, i, &points[i % 2]);
         sheet->values[i] = point_value(&points[i % 2], before, recipe);
+        sheet->has_gaps |= isnan(sheet->values[i]) != 0;
         before = &points[i % 2];
     }
 }

@@ -20,6 +20,7 @@ struct sheet {
     unsigned lanes; /* a bit for each that is filled in; the others are 0 throughout */
     uint64_t numbers[LANE_COUNT][FORMAT_MAX_ROUNDS];
     double values[FORMAT_MAX_ROUNDS];
+    bool has_gaps;
 };
 
 /* False when out of memory. */

@@ -24,7 +24,8 @@ static void distrust_index(struct walk *walk)
 
 static void note_broken_index(struct walk *walk)
 {
-    history_note_damage(walk->setup.history, "the list of chunks is damaged");
+    if (!walk->setup.history->is_cut)
+        history_note_damage(walk->setup.history, "the list of chunks is damaged");
     distrust_index(walk);
 }
 
@@ -37,10 +38,8 @@ static enum result find_end(struct walk *walk, struct error *err)
                              (struct parameters){0}, &end, err);
 
     walk->end_number = end.numbers[2];
-    if (result == RESULT_DAMAGED)
-        distrust_index(walk);
-    else if (end.numbers[0] != end.numbers[1] >> FORMAT_PART_BITS ||
-             end.numbers[2] > FORMAT_MAX_ROUND_NUMBER || end.numbers[2] < end.numbers[0])
+    if (result == RESULT_DAMAGED || end.numbers[0] != end.numbers[1] >> FORMAT_PART_BITS ||
+        end.numbers[2] > FORMAT_MAX_ROUND_NUMBER || end.numbers[2] < end.numbers[0])
         note_broken_index(walk);
     return result == RESULT_FAILED ? result : RESULT_WHOLE;
 }
