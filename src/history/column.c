@@ -9,7 +9,7 @@ enum coding {
     CODING_COUNT,
 };
 
-enum { NOT_DECIMAL = 0, WORD = 8, SIZE_BITS = 4 };
+enum { NOT_DECIMAL = 0, WORD_SIZE = 8, SIZE_BITS = 4 };
 
 /* By decimals, which are 1 more than the digits after the point. Each is exact. */
 static const double powers[] = {0,    1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,
@@ -127,7 +127,7 @@ static uint64_t take_scale(uint64_t *residuals, size_t count)
 static size_t encode_bits(uint64_t bits, char *out)
 {
     unsigned skipped = 0;
-    unsigned size = WORD;
+    unsigned size = WORD_SIZE;
 
     for (; (bits & 0xFF) == 0; bits >>= 8)
         skipped++;
@@ -197,12 +197,12 @@ static inline uint64_t take_bits(struct cursor *cursor)
     unsigned skipped = sizes >> SIZE_BITS;
     uint64_t bits = 0;
 
-    cursor->failed |= size + skipped > WORD;
+    cursor->failed |= size + skipped > WORD_SIZE;
     if (size == 0 || !cursor_skip(cursor, size))
         return 0;
 
     const uint8_t *bytes = cursor->bytes.data + cursor->at - size;
-    if (cursor_left(cursor) >= WORD)
+    if (cursor_left(cursor) >= WORD_SIZE)
         return (bytes_load_u64(bytes, false) & UINT64_MAX >> (64 - 8 * size)) << 8 * skipped;
     for (unsigned i = 0; i < size; i++)
         bits |= (uint64_t)bytes[i] << 8 * (i + skipped);

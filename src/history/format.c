@@ -2,11 +2,11 @@
 
 #include "base/utf8.h"
 
-enum { WORD = 8, REAL_FOLLOWS = 1 };
+enum { WORD_SIZE = 8, REAL_FOLLOWS = 1 };
 
 void format_add_u64(struct buffer *out, uint64_t number)
 {
-    char bytes[WORD];
+    char bytes[WORD_SIZE];
 
     format_store_u64(bytes, number);
     buffer_add(out, (struct text){bytes, sizeof bytes});

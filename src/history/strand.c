@@ -4,11 +4,11 @@
 
 /* A point is a byte with a bit for each lane that differs from what is expected, and then those
  * differences. Expected is the next round, and all else the same. */
-enum { MAX_POINT_BYTES = 1 + LANE_COUNT * VARINT_MAX_SIZE, WORD = 8 };
+enum { MAX_POINT_BYTES = 1 + LANE_COUNT * VARINT_MAX_SIZE, WORD_SIZE = 8 };
 
 static bool grow(struct strand *strand)
 {
-    uint32_t capacity = strand->size + strand->size / 2 + MAX_POINT_BYTES + WORD;
+    uint32_t capacity = strand->size + strand->size / 2 + MAX_POINT_BYTES + WORD_SIZE;
     char *bytes = realloc(strand->bytes, capacity);
 
     if (!bytes)
@@ -36,7 +36,7 @@ bool strand_add(struct strand *strand, const struct point *point, bool is_real)
         strand->last.lanes[lane] = point->lanes[lane];
         if (lane == LANE_VALUE && is_real) {
             format_store_u64(end, difference);
-            end += WORD;
+            end += WORD_SIZE;
         } else {
             end += varint_encode(format_zigzag(difference), end);
         }
