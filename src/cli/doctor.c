@@ -140,7 +140,7 @@ static bool examine_all(struct doctor *doctor, struct error *err)
     for (const struct check *check = system_checks; has_memory && check->subject; check++)
         has_memory = examine(doctor, check, NULL);
     for (size_t i = 0; has_memory && source_classes[i]; i++)
-        has_memory = examine(doctor, NULL, source_classes[i]);
+        has_memory = source_classes[i]->has_own_check || examine(doctor, NULL, source_classes[i]);
     uv_close((uv_handle_t *)&doctor->deadline, NULL);
     workers_close(doctor->workers);
     uv_run(&doctor->loop, UV_RUN_DEFAULT);

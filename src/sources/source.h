@@ -45,6 +45,8 @@ struct source_class {
     /* For a source without schemas: whether the path can select anything of it. Only such paths
      * have it opened and read. If NULL, all do. */
     bool (*may_have)(const struct source_options *options, struct path path);
+    /* Reading it starts tracing, so `tacho doctor` leaves it to a check of the system's own. */
+    bool has_own_check;
 };
 
 /* Ended by NULL. Their objects come out in this order. */

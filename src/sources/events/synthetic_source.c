@@ -95,5 +95,5 @@ static bool read_source(void *source, struct reading *reading, struct error *err
 }
 
 const struct source_class synthetic_source = {
-    "synthetic", NULL, open_source, read_source, close_source, may_have,
+    "synthetic", NULL, open_source, read_source, close_source, may_have, .has_own_check = true,
 };
