@@ -4,6 +4,7 @@
 #include "base/encoding.h"
 #include "base/hash.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 enum { MESSAGE_HEADER_SIZE = 8, MAX_NAME_SIZE = 2048, MAX_TEXT_BYTES = 256 << 20 };
@@ -187,6 +188,7 @@ static bool add_counter(struct draft *draft, struct blg_path *path)
     }
 
     /* A path whose instance was not there yet may know neither. */
+    assert(draft->counters);
     struct counter_def *counter = &draft->counters[path->column];
     if (counter->type == 0)
         counter->type = path->type->code;

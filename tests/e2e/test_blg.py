@@ -60,7 +60,7 @@ def test_real_logs_give_their_statistics(tacho, shared_data, name, count, first,
     with open(shared_data / f"blg/{name}.stats.tsv") as file:
         expected = {row[0]: row[1:] for row in list(csv.reader(file, delimiter="\t"))[1:]}
     # The first of these rates would span two processes that had the name in turn, 3320 and 580.
-    for name in [name for name, row in expected.items() if "(rundll32#1)" in name and row[0] == "3"]:
+    for name in [key for key, row in expected.items() if "(rundll32#1)" in key and row[0] == "3"]:
         count, *_, last_value = found.pop(name)
         assert (count, last_value) == (2, pytest.approx(float(expected.pop(name)[-1]), rel=1e-13))
     assert found.keys() == {name for name, row in expected.items() if row[0] != "0"}
@@ -169,10 +169,11 @@ def test_the_hour_that_comes_twice_is_told_apart(tacho):
 
 
 def test_the_samples_clocks_overrule_a_header_from_another_zone(tacho):
-    samples = [sample("2026-03-29T" + local, single(1), single(0, etl.filetime(f"2026-03-29T{utc}")))
+    day = "2026-03-29T"
+    samples = [sample(day + local, single(1), single(0, etl.filetime(day + utc)))
                for local, utc in (("01:59", "00:59"), ("03:00", "01:00"))]
     assert sorted(set(times(tacho, log(definitions(LEVEL, CPU), *samples, zone=etl.PACIFIC)))) == [
-        "2026-03-29T00:59", "2026-03-29T01:00"]
+        day + "00:59", day + "01:00"]
 
 
 def test_a_machine_whose_clock_is_off_does_not_move_the_log(tacho):

@@ -58,8 +58,8 @@ def test_a_pipe_is_merged_and_leaves_no_file(tacho, shared_data, tmp_path):
 
 def test_a_cut_trace_gives_its_whole_events(tacho):
     trace = etl.first_buffer(2) + etl.buffer([receive(n) for n in range(10)], 1)
-    rows, errors = query(tacho, "tcp | count", "--from", "-", input=trace[:4096 + 72 + 112 * 3 + 50],
-                         status=3)
+    rows, errors = query(tacho, "tcp | count", "--from", "-", status=3,
+                         input=trace[:4096 + 72 + 112 * 3 + 50])
     assert rows == [{"Count": 3}]
     assert "standard input: cut short at byte 4554" in errors
 
@@ -72,6 +72,12 @@ def test_processors_are_merged_and_losses_told(tacho):
                          input=etl.first_buffer(601, lost=12) + b"".join(buffers))
     assert [row["size"] for row in rows] == list(range(1800))
     assert "12" in errors and "lost" in errors
+
+
+def test_a_transfer_that_the_logger_and_the_provider_both_tell_counts_once(tacho):
+    logged = struct.pack("<HBBHBBQ", 2, 0x11, 0xC0, 48, 11, 6, START) + receive(0, 7)[80:]
+    trace = etl.first_buffer(2) + etl.buffer([logged, receive(0, 7)], 1)
+    assert query(tacho, "tcp | project size", "--from", "-", input=trace)[0] == [{"size": 7}]
 
 
 def test_a_message_of_wpp_is_an_event_without_a_name(tacho):

@@ -19,6 +19,8 @@ struct etw_decoder {
     struct process_names processes;
     struct etw_payload payload;
     struct error notice;
+    bool has_transfers;
+    enum etl_kind transfer_kind;
 
     /* A manifest that is coming in pieces. */
     struct buffer manifest;
@@ -89,6 +91,15 @@ static void learn_process(struct etw_decoder *decoder, const struct etw_form *fo
     struct value program = etw_payload_find(&decoder->payload, "ImageName");
     if (pid.type == VALUE_LONG && program.type == VALUE_STRING)
         process_names_set(&decoder->processes, (uint32_t)pid.integer, program.text);
+}
+
+/* The kernel's logger and its provider tell of the same transfers, and a trace may have both. */
+static bool is_repeated(struct etw_decoder *decoder, const struct etl_record *record)
+{
+    if (!decoder->has_transfers)
+        decoder->transfer_kind = record->kind;
+    decoder->has_transfers = true;
+    return record->kind != decoder->transfer_kind;
 }
 
 static void tell_transfer(const struct etw_decoder *decoder, const struct etl_record *record,
@@ -236,7 +247,8 @@ void etw_decoder_tell(struct etw_decoder *decoder, const struct etl_record *reco
     if (handler->on_transfer && known.role == ETW_NAMES_PROCESS &&
         scan_reads(&decoder->scan, TCP_PROCESS))
         learn_process(decoder, &known.form, record);
-    if (handler->on_transfer && known.role > ETW_NETWORK && is_wanted)
+    if (handler->on_transfer && known.role > ETW_NETWORK && !is_repeated(decoder, record) &&
+        is_wanted)
         tell_transfer(decoder, record, known.role, time_ns, handler);
     if (handler->on_event)
         learn_forms(decoder, record);

@@ -84,6 +84,7 @@ static TRACEHANDLE WINAPI open_trace(EVENT_TRACE_LOGFILEW *source)
 }
 
 /* The test delivers the records itself meanwhile. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): the type is Windows' */
 static ULONG WINAPI process_trace(TRACEHANDLE *consumers, ULONG count, FILETIME *start,
                                   FILETIME *end)
 {
@@ -120,18 +121,20 @@ static ULONG answer(struct bytes content, void *out, ULONG *size)
     return ERROR_SUCCESS;
 }
 
-ULONG WINAPI TdhGetEventInformation(EVENT_RECORD *event, ULONG count, TDH_CONTEXT *context,
-                                    TRACE_EVENT_INFO *out, ULONG *size)
+/* The names of the parameters are those in tdh.h. */
+ULONG WINAPI TdhGetEventInformation(EVENT_RECORD *pEvent, ULONG TdhContextCount,
+                                    TDH_CONTEXT *pTdhContext, TRACE_EVENT_INFO *pBuffer,
+                                    ULONG *pBufferSize)
 {
-    (void)count, (void)context;
+    (void)TdhContextCount, (void)pTdhContext;
     etw.questions++;
     if (etw.description.size == 0 ||
-        memcmp(etw.description.data, &event->EventHeader.ProviderId, sizeof(GUID)) != 0)
+        memcmp(etw.description.data, &pEvent->EventHeader.ProviderId, sizeof(GUID)) != 0)
         return ERROR_NOT_FOUND;
-    return answer(etw.description, out, size);
+    return answer(etw.description, pBuffer, pBufferSize);
 }
 
-ULONG WINAPI TdhEnumerateProviders(PROVIDER_ENUMERATION_INFO *out, ULONG *size)
+ULONG WINAPI TdhEnumerateProviders(PROVIDER_ENUMERATION_INFO *pBuffer, ULONG *pBufferSize)
 {
     static const struct list {
         ULONG count, reserved;
@@ -144,5 +147,5 @@ ULONG WINAPI TdhEnumerateProviders(PROVIDER_ENUMERATION_INFO *out, ULONG *size)
                offsetof(struct list, name)},
               L"Microsoft-Windows-DNS-Client"};
 
-    return answer((struct bytes){(const uint8_t *)&list, sizeof list}, out, size);
+    return answer((struct bytes){(const uint8_t *)&list, sizeof list}, pBuffer, pBufferSize);
 }
