@@ -222,7 +222,7 @@ def test_live_events_are_queried(tacho, dotnet):
 
 @pytest.mark.parametrize("provider, complaint", [
     ("Microsoft-Windows-DotNETRuntime:0x800001", "would force a collection"),
-    ("Shop:all", "expected PROVIDER"),
+    ("Shop:all", "keywords must be a number"),
 ])
 def test_a_provider_that_is_wrong_or_harmful_is_refused(tacho, dotnet, provider, complaint):
     query = tacho.run("query", *dotnet.flags, "--events", provider, "events", status=1)

@@ -10,8 +10,9 @@ from wine import windows_path
 
 
 def test_figures_are_the_programs_own(wine):
+    # With that protection on, the runtime crashes under Wine 8 when it frees generated code.
     workload = wine.start(windows_path(assembly("Workload", 10)), program=runtime("WINDOWS"),
-                          env=ENV, stdin=subprocess.PIPE)
+                          env=ENV | {"DOTNET_EnableWriteXorExecute": "0"}, stdin=subprocess.PIPE)
     wine.callback(workload.popen.stdin.close)
     pid = ask(workload, "collect 2")["pid"]
     finding(wine.run("doctor", status=None),

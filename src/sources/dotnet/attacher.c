@@ -106,7 +106,7 @@ static void drop_leavers(struct dotnet_attacher *self)
 /* What can block is done between the two holds of the lock. */
 static void visit(struct dotnet_attacher *self, struct dotnet_target *target, bool with_memory)
 {
-    struct dotnet_process *process = target->port.process;
+    struct dotnet_process *process = target->port.line.process;
     struct error err;
 
     uv_mutex_lock(&self->drainer.lock);

@@ -5,7 +5,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { RETRY_MS = 10 };
+#define SILENCE "it does not answer; it may be suspended"
+
+enum { RETRY_MS = 5 };
 
 struct exchange {
     struct exchange_setup setup;
@@ -23,7 +25,7 @@ static void on_allocate(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer)
     const struct exchange *self = handle->data;
 
     (void)suggested;
-    *buffer = uv_buf_init(self->setup.drainer->space, DRAINER_SPACE_SIZE);
+    *buffer = uv_buf_init(self->setup.line->drainer->space, DRAINER_SPACE_SIZE);
 }
 
 struct exchange *exchange_new(const struct exchange_setup *setup, struct buffer *request)
@@ -36,7 +38,7 @@ struct exchange *exchange_new(const struct exchange_setup *setup, struct buffer 
     }
     *self = (struct exchange){*setup, .request = *request, .reply = {.limit = DOTNET_IPC_MAX_SIZE}};
     *request = (struct buffer){.limit = request->limit};
-    uv_pipe_init(&setup->drainer->loop, &self->pipe, false);
+    uv_pipe_init(&setup->line->drainer->loop, &self->pipe, false);
     self->pipe.data = self;
     return self;
 }
@@ -50,10 +52,18 @@ static void on_closed(uv_handle_t *handle)
     free(self);
 }
 
+static void free_the_line(const struct exchange *self)
+{
+    if (self->setup.line->asking == self)
+        self->setup.line->asking = NULL;
+}
+
 void exchange_close(struct exchange *exchange)
 {
-    if (exchange)
-        uv_close((uv_handle_t *)&exchange->pipe, on_closed);
+    if (!exchange)
+        return;
+    free_the_line(exchange);
+    uv_close((uv_handle_t *)&exchange->pipe, on_closed);
 }
 
 /* How long the reply is, as far as is known. 0 if it is none. */
@@ -79,7 +89,7 @@ static void take_bytes(struct exchange *self, struct bytes bytes)
 static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer)
 {
     struct exchange *self = stream->data;
-    struct drainer *drainer = self->setup.drainer;
+    struct drainer *drainer = self->setup.line->drainer;
 
     uv_mutex_lock(&drainer->lock);
     if (size > 0)
@@ -100,6 +110,7 @@ static bool send_request(struct exchange *self, struct error *err)
     int status = uv_read_start(stream, on_allocate, on_read);
 
     self->is_connected = true;
+    self->setup.line->asking = self;
     if (status == 0)
         status = uv_write(&self->write, stream, &request, 1, NULL);
     return status == 0 || error_set(err, "cannot write to it: %s", uv_strerror(status));
@@ -111,7 +122,13 @@ static bool try_to_connect(struct exchange *self, struct drainer_turn *turn, str
         return error_set(err, "the request is longer than the limit of %d bytes",
                          DOTNET_IPC_MAX_SIZE);
 
-    enum dotnet_connection result = dotnet_process_connect(self->setup.process, &self->pipe, err);
+    const struct exchange_line *line = self->setup.line;
+    enum dotnet_connection result = DOTNET_BUSY;
+
+    if (dotnet_ports_have_queues || !line->asking)
+        result = dotnet_process_connect(line->process, &self->pipe, err);
+    else
+        error_format(err, SILENCE);
     if (result == DOTNET_CONNECTED)
         return send_request(self, err);
     drainer_is_due(turn, turn->now_ms + RETRY_MS);
@@ -140,14 +157,16 @@ enum exchange_state exchange_step(struct exchange *exchange, struct drainer_turn
         return EXCHANGE_FAILED;
 
     size_t size = reply_size(exchange);
-    if (exchange->reply.size == size)
+    if (exchange->reply.size == size) {
+        free_the_line(exchange);
         return read_reply(exchange, body, err);
+    }
     if (size == 0)
         error_format(err, "what answers is not a .NET runtime");
     else if (exchange->has_ended)
         error_format(err, "it hung up without an answer");
     else if (drainer_is_due(turn, exchange->setup.deadline_ms))
-        error_format(err, "it does not answer; it may be suspended");
+        error_format(err, SILENCE);
     else
         return EXCHANGE_WAITING;
     return EXCHANGE_FAILED;

@@ -7,10 +7,16 @@
 
 struct exchange;
 
-struct exchange_setup {
+/* The way to one process, which outlives its exchanges. */
+struct exchange_line {
     struct drainer *drainer;
-    const struct dotnet_process *process; /* outlives it */
-    uint64_t deadline_ms;                 /* for the reply */
+    struct dotnet_process *process;
+    const struct exchange *asking; /* private: the last to connect, until it has its reply */
+};
+
+struct exchange_setup {
+    struct exchange_line *line;
+    uint64_t deadline_ms; /* for the reply */
     /* Is given what follows the reply. May be NULL. */
     void (*on_stream)(void *context, struct bytes bytes);
     void *context;

@@ -4,8 +4,8 @@
 #include "sources/dotnet/attacher.h"
 #include "sources/dotnet/live.h"
 #include "sources/dotnet/mailbag.h"
+#include "sources/events/etw/wish.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
 enum {
@@ -64,7 +64,7 @@ static bool adopt(void *context, struct dotnet_target *target)
 
     if (!sender)
         return false;
-    *sender = (struct sender){self, target->port.process->pid};
+    *sender = (struct sender){self, target->port.line.process->pid};
     target->port.listener = (struct dotnet_listener){on_event, on_lost, NULL, sender};
     for (size_t i = 0; i < self->provider_count; i++)
         dotnet_wish_add(&target->sessions[0].wish, self->providers[i]);
@@ -89,45 +89,29 @@ static void close_events(void *stream)
     free(self);
 }
 
-/* Decimal, or hexadecimal after 0x. An empty text leaves the number as it is. */
-static bool parse_number(struct text text, uint64_t *number)
-{
-    char *end;
-
-    if (text.size == 0 || text_to_u64(text, number))
-        return true;
-    errno = 0;
-    *number = strtoull(text.data, &end, 16);
-    return text_matches(text, TEXT_OF("0x*")) && end == text.data + text.size && errno == 0;
-}
-
-static bool parse_provider(const char *string, struct dotnet_ipc_provider *provider,
+static bool parse_provider(struct text text, struct dotnet_ipc_provider *provider,
                            struct error *err)
 {
-    struct text rest = text_from(string), keywords = {0};
-    uint64_t level = LEVEL_VERBOSE;
+    struct text name;
+    struct wish wish;
 
-    *provider = (struct dotnet_ipc_provider){.keywords = UINT64_MAX};
-    text_next_part(&rest, ':', &provider->name);
-    text_next_part(&rest, ':', &keywords);
+    if (!wish_parse(text, &name, &wish, err))
+        return false;
+    *provider = (struct dotnet_ipc_provider){
+        name, wish.keywords, wish.level < LEVEL_VERBOSE ? wish.level : LEVEL_VERBOSE};
+    if (!text_alike(name, TEXT_OF(NETTRACE_RUNTIME_PROVIDER)))
+        return true;
 
-    bool is_runtime = text_alike(provider->name, TEXT_OF(NETTRACE_RUNTIME_PROVIDER));
-    if (is_runtime) {
-        *provider =
-            (struct dotnet_ipc_provider){TEXT_OF(NETTRACE_RUNTIME_PROVIDER), USUAL_KEYWORDS};
-        level = LEVEL_INFORMATIONAL;
-    }
-    if (provider->name.size == 0 || !parse_number(keywords, &provider->keywords) ||
-        !parse_number(rest, &level))
-        return error_set(err, "%s: expected PROVIDER[:keywords[:level]], such as Shop:0x10:4",
-                         string);
-    if (is_runtime && provider->keywords & COLLECTING_KEYWORD)
-        return error_set(err,
-                         "%s: the keyword 0x800000 would force a collection on every "
-                         ".NET application",
-                         string);
-    provider->level = level < LEVEL_VERBOSE ? (uint32_t)level : LEVEL_VERBOSE;
-    return true;
+    provider->name = TEXT_OF(NETTRACE_RUNTIME_PROVIDER);
+    if (provider->keywords == UINT64_MAX)
+        provider->keywords = USUAL_KEYWORDS;
+    if (text_find(text, ':') == text_find_last(text, ':'))
+        provider->level = LEVEL_INFORMATIONAL;
+    return !(provider->keywords & COLLECTING_KEYWORD) ||
+           error_set(err,
+                     "%.*s: the keyword 0x800000 would force a collection on every "
+                     ".NET application",
+                     TEXT_ARGS(text));
 }
 
 static bool parse_providers(struct live_events *self, const struct event_request *request,
@@ -138,7 +122,7 @@ static bool parse_providers(struct live_events *self, const struct event_request
     if (request->provider_count > DOTNET_MAX_PROVIDERS)
         return error_set(err, "more than the limit of %d providers", DOTNET_MAX_PROVIDERS);
     for (; self->provider_count < request->provider_count; self->provider_count++) {
-        if (!parse_provider(request->providers[self->provider_count],
+        if (!parse_provider(text_from(request->providers[self->provider_count]),
                             &self->providers[self->provider_count], err))
             return false;
     }

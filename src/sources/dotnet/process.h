@@ -44,6 +44,9 @@ void dotnet_process_add_command_line(struct dotnet_process *process, struct buff
 /* Must succeed before connecting, and not be called while that can happen. */
 bool dotnet_process_find_port(struct dotnet_process *process, struct error *err);
 
+/* Whether a port can be connected to while an earlier request awaits its reply. */
+extern const bool dotnet_ports_have_queues;
+
 enum dotnet_connection { DOTNET_CONNECTED, DOTNET_BUSY, DOTNET_REFUSED };
 
 /* Connects the pipe, after making sure that the other end is this very process. Nothing is sent to

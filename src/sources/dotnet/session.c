@@ -99,8 +99,7 @@ void dotnet_session_drop(struct dotnet_session *session)
 
 static void start(struct dotnet_session *self, uint64_t now_ms)
 {
-    const struct exchange_setup setup = {self->port->drainer, self->port->process,
-                                         now_ms + START_MS, on_stream, self};
+    const struct exchange_setup setup = {&self->port->line, now_ms + START_MS, on_stream, self};
     struct buffer request = {.limit = DOTNET_IPC_MAX_SIZE};
 
     self->started = (struct clock_pair){clock_utc_ns(), clock_monotonic_ns()};
@@ -138,8 +137,7 @@ static void await_start(struct dotnet_session *self, struct drainer_turn *turn)
 
 static void stop(struct dotnet_session *self, uint64_t now_ms)
 {
-    const struct exchange_setup setup = {self->port->drainer, self->port->process,
-                                         now_ms + STOP_MS};
+    const struct exchange_setup setup = {&self->port->line, now_ms + STOP_MS};
     struct buffer request = {.limit = DOTNET_IPC_MAX_SIZE};
 
     dotnet_ipc_ask_stop(&request, self->id);

@@ -17,8 +17,7 @@ struct dotnet_listener {
 
 /* What the sessions of one process share. */
 struct dotnet_port {
-    struct drainer *drainer;
-    struct dotnet_process *process;
+    struct exchange_line line;
     enum dotnet_ipc_start form; /* the newest that the runtime has not refused */
     struct dotnet_listener listener;
 };

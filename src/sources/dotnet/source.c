@@ -55,7 +55,7 @@ static void *open_source(const struct source_options *options, struct error *err
 static bool is_shown(const struct dotnet_target *target)
 {
     return target->reach == DOTNET_REACHED ||
-           (dotnet_target_is_settled(target) && target->port.process->is_certain);
+           (dotnet_target_is_settled(target) && target->port.line.process->is_certain);
 }
 
 /* As in PerfMon, those of one name are numbered by age, and move up when an older one has left. */
@@ -118,7 +118,7 @@ static void report_unreachable(const struct dotnet_target *target, struct readin
         (is_shown(target) || !question.is_single) &&
         dotnet_needs_port(question.selection, text_from(dotnet_watched_of(target)->name)))
         reading_problem(reading, &target->trouble, DOTNET_SUBJECT, target->name,
-                        target->port.process->pid);
+                        target->port.line.process->pid);
 }
 
 static void report_limits(const struct dotnet_source *self, struct reading *reading)
@@ -199,7 +199,7 @@ static void describe(const struct dotnet_target *target, struct findings *findin
 {
     char subject[sizeof findings->all->subject];
 
-    snprintf(subject, sizeof subject, DOTNET_SUBJECT, target->name, target->port.process->pid);
+    snprintf(subject, sizeof subject, DOTNET_SUBJECT, target->name, target->port.line.process->pid);
     if (target->reach == DOTNET_REACHED)
         findings_add(findings, VERDICT_OK, subject, "runtime %s",
                      target->version[0] ? target->version : "5 or older");

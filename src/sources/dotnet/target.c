@@ -21,7 +21,7 @@ struct dotnet_target *dotnet_target_new(struct drainer *drainer, struct dotnet_p
         dotnet_process_close(process);
         return NULL;
     }
-    *self = (struct dotnet_target){{drainer, process}, .name = "dotnet"};
+    *self = (struct dotnet_target){{{drainer, process}}, .name = "dotnet"};
     for (size_t i = 0; i < DOTNET_SESSIONS; i++)
         self->sessions[i] = (struct dotnet_session){&self->port, i};
     dotnet_process_add_command_line(process, &line);
@@ -35,7 +35,7 @@ void dotnet_target_free(struct dotnet_target *target)
     if (!target)
         return;
     dotnet_target_wish_nothing(target);
-    dotnet_process_close(target->port.process);
+    dotnet_process_close(target->port.line.process);
     free(target);
 }
 
@@ -102,8 +102,7 @@ static void ask_who(struct dotnet_target *self, struct drainer_turn *turn)
     struct error err;
 
     if (!self->question) {
-        const struct exchange_setup setup = {self->port.drainer, self->port.process,
-                                             turn->now_ms + ANSWER_MS};
+        const struct exchange_setup setup = {&self->port.line, turn->now_ms + ANSWER_MS};
         struct buffer request = {.limit = DOTNET_IPC_MAX_SIZE};
 
         dotnet_ipc_ask_who(&request);

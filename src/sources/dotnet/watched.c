@@ -73,9 +73,9 @@ bool dotnet_watched_adopt(struct dotnet_target *target, struct dotnet_catalog *c
         counts,
         .labels = {.limit = MAX_LABELS_BYTES},
     };
-    snprintf(pid, sizeof pid, "%" PRIu32, target->port.process->pid);
+    snprintf(pid, sizeof pid, "%" PRIu32, target->port.line.process->pid);
     dotnet_add_label(&self->labels, TEXT_OF("pid"), text_from(pid));
-    dotnet_add_label(&self->labels, TEXT_OF("unit"), text_from(target->port.process->unit));
+    dotnet_add_label(&self->labels, TEXT_OF("unit"), text_from(target->port.line.process->unit));
     target->port.listener = (struct dotnet_listener){on_event, on_lost, on_change, self};
     return true;
 }
@@ -198,7 +198,7 @@ static void report_troubles(struct dotnet_watched *self, struct reading *reading
 {
     static const char *const subjects[DOTNET_SESSIONS] = {"collections", "EventCounters", "meters"};
     struct dotnet_target *target = self->target;
-    uint32_t pid = target->port.process->pid;
+    uint32_t pid = target->port.line.process->pid;
     struct error err;
 
     for (size_t i = 0; i < DOTNET_SESSIONS; i++) {
@@ -223,7 +223,7 @@ void dotnet_watched_fill(struct dotnet_watched *self, struct reading *reading)
 {
     struct dotnet_catalog *catalog = self->application.metrics.catalog;
     const struct dotnet_target *target = self->target;
-    const struct dotnet_process *process = target->port.process;
+    const struct dotnet_process *process = target->port.line.process;
     const struct dotnet_owner owner = {
         text_from(self->name), hash_pair(process->pid, process->start), buffer_text(&self->labels)};
 

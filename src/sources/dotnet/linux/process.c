@@ -21,6 +21,8 @@ enum {
     MAX_PORT_PATH = sizeof(struct sockaddr_un) - offsetof(struct sockaddr_un, sun_path),
 };
 
+const bool dotnet_ports_have_queues = true;
+
 struct dotnet_system {
     char *proc_root;
     int root; /* -1 until the first listing */

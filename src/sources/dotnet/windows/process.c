@@ -9,6 +9,10 @@
 
 enum { MAX_LISTING_BYTES = 256 << 20, NS_PER_TICK = 100 };
 
+/* As the runtime takes up one client it opens the pipe for the next. A client that connects at that
+ * very moment is never answered, at least under Wine, and neither is any after it. */
+const bool dotnet_ports_have_queues = false;
+
 /* The kernel's list has the times and the memory of every user's processes, and takes no rights. */
 struct dotnet_system {
     struct buffer listing;
