@@ -131,8 +131,8 @@ def measure_conversion(tacho: Path, folder: Path, megabytes: int) -> list[Target
                         r"\Process(p99)\c8"])
     header = [f"{megabytes} MB of CSV, {rows * LONG_COLUMNS} values", "s", "CPU s", "MiB"]
     report.print_table([header] + [
-        [name, f"{seconds:.2f}", f"{cpu:.2f}", f"{memory / MIB:.1f}"] for name, (seconds, cpu, memory)
-        in [("tacho convert", ours), ("Python's csv and float", python)]])
+        [name, f"{seconds:.2f}", f"{cpu:.2f}", f"{memory / MIB:.1f}"]
+        for name, (seconds, cpu, memory) in [("tacho convert", ours), ("Python's csv", python)]])
     return [Target("rows converted", str(kept), str(rows), kept == rows),
             Target("MiB to convert", f"{ours[2] / MIB:.1f}", "<= 64", ours[2] <= 64 * MIB),
             Target("time to convert, against Python's", f"{ours[0] / python[0]:.2f}", "<= 0.5",

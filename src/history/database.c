@@ -9,8 +9,8 @@ enum { BUSY_MS = 5000, MAX_URI_BYTES = 128 << 10, MAX_STATEMENT_BYTES = 64 << 10
 
 /* A file's tables must be these to the letter: no view, trigger or formula can stand in for one. */
 static const char *const tables[] = {
-    "CREATE TABLE chunks(id INTEGER PRIMARY KEY, rounds INTEGER, first_ns INTEGER, last_ns "
-    "INTEGER)",
+    ("CREATE TABLE chunks(id INTEGER PRIMARY KEY, rounds INTEGER, first_ns INTEGER, "
+     "last_ns INTEGER)"),
     "CREATE TABLE objects(id INTEGER PRIMARY KEY, end_round INTEGER, bytes BLOB)",
     "CREATE TABLE parts(id INTEGER PRIMARY KEY, bytes BLOB)",
 };

@@ -29,7 +29,8 @@ def lines(tacho, file, *args, status=0, **options):
 
 def rounds_in(tacho, file="r.tacho", **options):
     """The values of \\Tacho\\Rounds, which count the rounds before their own."""
-    return [json.loads(line)["value"] for line in lines(tacho, file, ROUNDS, status=None, **options)]
+    found = lines(tacho, file, ROUNDS, status=None, **options)
+    return [json.loads(line)["value"] for line in found]
 
 
 def start_agent(tacho, *args, **options):

@@ -17,7 +17,7 @@ def test_each_system_reads_what_the_other_wrote(wine, tacho, tmp_path):
     for file in ("büro.tacho", ROOT / "tests/data/recording-v1.tacho"):
         on_linux = tacho.run("watch", "--from", file, *RAW).lines()
         assert len(on_linux) > 10
-        assert [line.rstrip() for line in wine.run("watch", "--from", file, *RAW).lines()] == on_linux
+        assert wine.run("watch", "--from", file, *RAW).stdout.splitlines() == on_linux
 
 
 def test_a_history_is_locked_read_meanwhile_and_outlasts_a_kill(wine, tmp_path):

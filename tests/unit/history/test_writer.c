@@ -13,7 +13,7 @@ static uint64_t size_of(const char *path)
 
 static struct history_extent extent_of_file(void)
 {
-    struct history_extent extent;
+    struct history_extent extent = {0};
     struct error err;
     struct history *history = history_open(HISTORY_RIG_FILE, &err);
 
