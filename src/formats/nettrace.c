@@ -7,10 +7,10 @@
 
 #define SERIALIZATION "!FastSerialization.1"
 #define OBJECT_START "\5\5\1" /* an object, then its type, whose own type is null */
+#define OBJECT_END "\6"
 
 enum {
     TAG_NULL = 1, /* in place of an object, it ends the stream */
-    TAG_END = 6,
     NEWEST_VERSION = 5,
     OLDEST_VERSION = 4,
     HEADER_SIZE = 48,
@@ -160,7 +160,7 @@ static enum step read_object(struct nettrace *reader, struct cursor *stream, str
     struct bytes end = cursor_take(stream, 1);
     if (stream->failed)
         return STEP_SHORT;
-    if (end.data[0] != TAG_END)
+    if (!bytes_start_with(end, TEXT_OF(OBJECT_END)))
         return refuse("a block does not end where it says", err);
     return read_body(reader, &object, &body, err);
 }
