@@ -20,7 +20,8 @@ struct chunk_series {
     uint32_t columns[LANE_COUNT];
     uint8_t lanes;
     uint8_t traits;
-    bool is_wanted; /* for whoever reads the chunk */
+    bool is_wanted; /* these two are for whoever reads the chunk */
+    bool wants_values;
     struct summary summary;
 };
 

@@ -130,6 +130,12 @@ void history_on_damage(struct history *history,
         history_note_damage(history, "the file is cut short");
 }
 
+void history_on_chunk(struct history *history, bool (*may_go_on)(void *context), void *context)
+{
+    history->may_go_on = may_go_on;
+    history->chunk_context = context;
+}
+
 void history_note_damage(struct history *history, const char *format, ...)
 {
     struct error cause;

@@ -25,6 +25,9 @@ void history_close(struct history *history);
 void history_on_damage(struct history *history,
                        void (*listener)(void *context, const struct error *cause), void *context);
 
+/* The scans and walks of series ask before each chunk. False ends them, and is no failure. */
+void history_on_chunk(struct history *history, bool (*may_go_on)(void *context), void *context);
+
 struct history_extent {
     int64_t first_ns; /* the earliest round and the latest; both 0 if there is none */
     int64_t last_ns;
@@ -61,6 +64,7 @@ struct history_summary {
     double sum;
     double minimum;
     double maximum;
+    uint64_t longest_step_ns; /* no stretch from first to last without a value is longer */
 };
 
 /* Goes chunk by chunk, and within each series by series. A name that passed from one process to
@@ -75,8 +79,9 @@ struct history_scan {
     /* Unpacks nothing, but for a chunk that lies partly outside the range. */
     bool (*on_summary)(void *context, const struct series *series,
                        const struct history_summary *summary);
-    /* With both, this says of each chunk whether summaries will do. */
-    bool (*wants_summary)(void *context, int64_t first_ns, int64_t last_ns);
+    /* With both, this says whether the summary will do. Its figures are still the whole chunk's. */
+    bool (*wants_summary)(void *context, const struct series *series,
+                          const struct history_summary *summary);
     void *context;
 };
 

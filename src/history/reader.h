@@ -12,6 +12,8 @@ struct history {
     struct sealer sealer;
     void (*listener)(void *context, const struct error *cause);
     void *context;
+    bool (*may_go_on)(void *context);
+    void *chunk_context;
     bool is_cut;
 
     /* Private. */

@@ -11,9 +11,9 @@ struct scanner {
     struct walk walk;
 
     /* Of the chunk. */
-    bool gives_summaries;
     bool is_inside; /* all its rounds are wanted */
     bool has_priming;
+    uint64_t longest_step_ns; /* between two rounds; huge if the clock was set back */
 
     const struct chunk_member *keyed_member; /* the last, and the hash of its names */
     uint64_t member_key;
@@ -56,18 +56,43 @@ static int64_t earlier(int64_t a, int64_t b)
 
 static void look_at_rounds(struct scanner *self)
 {
-    const struct history_scan *scan = self->scan;
     const struct chunk *chunk = &self->walk.chunk;
+    const uint64_t *times = chunk->rounds[ROUNDS_TIME];
 
     self->is_inside = true;
     self->has_priming = false;
+    self->longest_step_ns = 0;
     for (size_t i = 0; i < chunk->round_count; i++) {
         self->is_inside &= walk_has_round(&self->walk, i);
         self->has_priming |= chunk->rounds[ROUNDS_IS_PRIMING][i] != 0;
+        if (i > 0 && self->longest_step_ns < times[i] - times[i - 1])
+            self->longest_step_ns = times[i] - times[i - 1];
     }
-    self->gives_summaries =
-        !scan->on_values || (scan->on_summary && scan->wants_summary &&
-                             scan->wants_summary(scan->context, chunk->first_ns, chunk->last_ns));
+}
+
+static struct history_summary describe(const struct scanner *self, struct summary summary)
+{
+    const struct chunk *chunk = &self->walk.chunk;
+    int64_t first_ns = later(chunk->first_ns, self->scan->since_ns);
+    int64_t last_ns = earlier(chunk->last_ns, self->scan->until_ns - 1);
+    uint64_t step_ns = (uint64_t)last_ns - (uint64_t)first_ns;
+
+    if (summary.count == chunk->round_count && self->longest_step_ns < step_ns)
+        step_ns = self->longest_step_ns;
+    return (struct history_summary){first_ns,        last_ns,         summary.count, summary.sum,
+                                    summary.minimum, summary.maximum, step_ns};
+}
+
+static bool wants_values(const struct scanner *self, const struct series *series,
+                         const struct chunk_series *stored)
+{
+    const struct history_scan *scan = self->scan;
+
+    if (!scan->on_values || !scan->on_summary || !scan->wants_summary)
+        return scan->on_values != NULL;
+
+    const struct history_summary summary = describe(self, stored->summary);
+    return !scan->wants_summary(scan->context, series, &summary);
 }
 
 static void choose(void *context, struct walk *walk)
@@ -87,7 +112,8 @@ static void choose(void *context, struct walk *walk)
         const struct series series = series_of(self, stored);
         stored->is_wanted = (!scan->accepts || scan->accepts(scan->context, &series)) &&
                             stored->summary.count > 0 && (scan->on_values || scan->on_summary);
-        if (stored->is_wanted && stored->lanes != 0 && !(self->gives_summaries && self->is_inside))
+        stored->wants_values = stored->is_wanted && wants_values(self, &series, stored);
+        if (stored->is_wanted && stored->lanes != 0 && (stored->wants_values || !self->is_inside))
             chunk->blocks[stored->block].is_wanted = true;
     }
 }
@@ -139,15 +165,9 @@ static struct history_values sift(struct scanner *self)
 
 static bool give_summary(struct scanner *self, const struct series *series, struct summary summary)
 {
-    const struct history_scan *scan = self->scan;
-    const struct history_summary given = {later(self->walk.chunk.first_ns, scan->since_ns),
-                                          earlier(self->walk.chunk.last_ns, scan->until_ns - 1),
-                                          summary.count,
-                                          summary.sum,
-                                          summary.minimum,
-                                          summary.maximum};
+    const struct history_summary given = describe(self, summary);
 
-    return scan->on_summary(scan->context, series, &given);
+    return self->scan->on_summary(self->scan->context, series, &given);
 }
 
 /* False to stop. */
@@ -156,7 +176,7 @@ static bool give(struct scanner *self, const struct chunk_series *stored)
     const struct series series = series_of(self, stored);
     struct summary summary = {0};
 
-    if (self->gives_summaries && self->is_inside)
+    if (!stored->wants_values && self->is_inside)
         return give_summary(self, &series, stored->summary);
     if (!chunk_can_read(&self->walk.chunk, stored))
         return true;
@@ -168,7 +188,7 @@ static bool give(struct scanner *self, const struct chunk_series *stored)
     const struct history_values values = sift(self);
     if (values.count == 0)
         return true;
-    if (!self->gives_summaries)
+    if (stored->wants_values)
         return self->scan->on_values(self->scan->context, &series, &values);
     for (size_t i = 0; i < values.count; i++)
         summary_add(&summary, values.values[i]);
@@ -186,7 +206,8 @@ static bool run(struct history *history, const struct history_scan *scan, bool *
         return error_no_memory(err);
     self->scan = scan;
     self->walk.setup = (struct walk_setup){history, scan->since_ns, scan->until_ns, choose, self};
-    while (!*is_stopped && (step = walk_next(&self->walk, err)) == WALK_CHUNK) {
+    while (!*is_stopped && (!history->may_go_on || history->may_go_on(history->chunk_context)) &&
+           (step = walk_next(&self->walk, err)) == WALK_CHUNK) {
         const struct chunk *chunk = &self->walk.chunk;
 
         for (size_t i = 0; !*is_stopped && i < chunk->series_count; i++)

@@ -96,10 +96,11 @@ static void check_summary(struct summary actual, struct summary expected)
     assert_true(actual.minimum == expected.minimum && actual.maximum == expected.maximum);
 }
 
-static bool is_first_chunk(void *context, int64_t first_ns, int64_t last_ns)
+static bool is_first_chunk(void *context, const struct series *series,
+                           const struct history_summary *summary)
 {
-    (void)context;
-    return first_ns < AT(1) && last_ns < AT(600);
+    assert_true(accepts(context, series));
+    return summary->last_ns < AT(600);
 }
 
 TEST(values_and_summaries_are_those_of_the_live_run)
