@@ -4,7 +4,6 @@
 #include "base/calendar.h"
 #include "base/damage.h"
 #include "os/clock.h"
-#include "os/file.h"
 #include "os/progress.h"
 #include "os/signals.h"
 #include "sources/events/streams.h"
@@ -69,6 +68,7 @@ static bool on_rows(void *context, const struct row_batch *rows)
     if (!self->has_failed && wanted.row_count > 0)
         self->has_failed = !inquiry->on_rows(inquiry->context, &wanted, &self->err);
     return !self->has_failed && wanted.row_count == rows->row_count &&
+           !(inquiry->has_enough && *inquiry->has_enough) &&
            (inquiry->max_windows == 0 || self->windows < inquiry->max_windows ||
             query_result(inquiry->query)->window_ns > 0);
 }
@@ -164,21 +164,23 @@ static bool pump_events(struct answering *self, struct events *events, struct pr
     uint64_t deadline_ns = UINT64_MAX;
     enum pump_step step = PUMP_MORE;
 
-    while (step == PUMP_MORE && query_run_is_hungry(self->run) &&
-           self->progress_ns < self->until_ns && clock_monotonic_ns() < deadline_ns) {
+    while (step == PUMP_MORE && query_run_check(self->run) && self->progress_ns < self->until_ns &&
+           clock_monotonic_ns() < deadline_ns) {
         const char *notice = events_take_notice(events);
         int64_t former_ns = self->progress_ns;
 
         if (notice)
             log_say(self->log, LOG_LEVEL_WARNING, "%s", notice);
-        if (signals_stop_is_requested() && deadline_ns == UINT64_MAX) {
+        if (!inquiry->is_in_background && signals_stop_is_requested() &&
+            deadline_ns == UINT64_MAX) {
             end_by(self, clock_utc_ns());
             deadline_ns = inquiry->path ? 0 : clock_monotonic_ns() + DRAIN_MS * NS_PER_MS;
         }
         step = events_pump(events, &handler, &self->err);
         if (bar)
             progress_update(bar, input_offset(events_input(events)));
-        else if (self->progress_ns != former_ns && !self->has_failed && step != PUMP_FAILED)
+        else if (inquiry->on_pause && self->progress_ns != former_ns && !self->has_failed &&
+                 step != PUMP_FAILED)
             self->has_failed = !inquiry->on_pause(inquiry->context, &self->err);
     }
 
@@ -205,7 +207,7 @@ static bool feed_events(struct answering *self)
 
     const struct input *input = events_input(events);
     bool has_size = input && !request.follows && input_size(input) > 0;
-    if (has_size)
+    if (has_size && !inquiry->is_in_background)
         progress_start(&bar, self->log, input_size(input), true);
     else if (!input || request.follows)
         limit_live_time(self);
@@ -218,15 +220,12 @@ static bool feed_events(struct answering *self)
 
 /* --- Counters ------------------------------------------------------------------------------- */
 
-/* Only a plain file can be looked at twice. */
-static bool is_recording(const char *path)
+static bool wants_chunk(void *context)
 {
-    struct error ignored;
-    struct input *input = file_is_plain(path) ? input_open(path, &ignored) : NULL;
-    bool is_one = input && history_is_head(input_peek(input, HISTORY_HEAD_SIZE));
+    struct answering *self = context;
 
-    input_close(input);
-    return is_one;
+    return query_run_check(self->run) &&
+           (self->inquiry->is_in_background || !signals_stop_is_requested());
 }
 
 static bool feed_recording(struct answering *self)
@@ -236,6 +235,7 @@ static bool feed_recording(struct answering *self)
     if (!history)
         return false;
     history_on_damage(history, on_damage, self);
+    history_on_chunk(history, wants_chunk, self);
 
     bool is_well = sample_rows_feed_history(self->samples, history, self->since_ns, self->until_ns,
                                             &self->err);
@@ -264,8 +264,9 @@ static enum outcome feed_counters(struct answering *self)
 
     if (!(self->samples = sample_rows_new(inquiry->query, self->run)))
         self->has_failed = !error_no_memory(&self->err);
-    else if (inquiry->duration_ms == 0 && is_recording(inquiry->path))
-        self->has_failed |= !feed_recording(self);
+    else if (inquiry->is_in_background ||
+             (inquiry->duration_ms == 0 && replay_is_recording(inquiry->path)))
+        self->has_failed |= inquiry->path && !feed_recording(self);
     else
         return playback_run(inquiry->path, inquiry->plan, &task, self->log);
     return OUTCOME_FINE;
@@ -295,7 +296,8 @@ static enum outcome answer(struct answering *self)
     enum outcome outcome = OUTCOME_FINE;
     struct error err;
 
-    signals_install(false);
+    if (!self->inquiry->is_in_background)
+        signals_install(false);
     if (table == TABLE_TCP || table == TABLE_EVENTS)
         self->has_failed |= !feed_events(self);
     else
@@ -320,9 +322,11 @@ enum outcome inquiry_run(const struct inquiry *inquiry, struct log *log)
         .until_ns = inquiry->file.until_ns,
         .progress_ns = INT64_MIN,
     };
+    struct query_limits limits = inquiry->limits;
     enum outcome outcome = OUTCOME_FAILED;
 
-    self.run = query_run_open(inquiry->query, (struct query_limits){.keeps_late = true},
+    limits.keeps_late = true;
+    self.run = query_run_open(inquiry->query, limits,
                               (struct query_receiver){on_rows, .context = &self}, &self.err);
     if (self.run)
         outcome = answer(&self);
@@ -330,6 +334,8 @@ enum outcome inquiry_run(const struct inquiry *inquiry, struct log *log)
         log_say(log, LOG_LEVEL_ERROR, "%s", self.err.message);
         outcome = OUTCOME_FAILED;
     }
+    if (inquiry->has_passed_limit)
+        *inquiry->has_passed_limit = !self.run || query_run_failure(self.run);
     sample_rows_free(self.samples);
     query_run_close(self.run);
     return outcome;

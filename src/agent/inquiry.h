@@ -13,12 +13,18 @@ struct inquiry {
     const struct plan *plan;     /* which makes counters of a file */
     uint64_t duration_ms;        /* 0 for no end */
     uint64_t max_windows;        /* likewise; rows, for a result without windows */
+    struct query_limits limits;  /* late rows are always kept */
+    /* It shows no progress and leaves signals alone, so any thread may run it, with a log of its
+     * own. Counters then come from a recording, or with no path there are none. */
+    bool is_in_background;
+    bool *has_passed_limit; /* if not NULL, is told whether that is why it failed */
 
     /* Each gives false, with err, to fail the inquiry. */
     bool (*on_rows)(void *context, const struct row_batch *rows, struct error *err);
-    /* No more rows are known for now: show those that were given. */
+    /* May be NULL. No more rows are known for now: show those that were given. */
     bool (*on_pause)(void *context, struct error *err);
     void *context;
+    const bool *has_enough; /* if not NULL, on_rows can set it to end the inquiry */
 };
 
 enum outcome inquiry_run(const struct inquiry *inquiry, struct log *log);

@@ -163,7 +163,7 @@ static void explain_gaps(struct playback *self)
 
 static bool finish(struct playback *self, struct error *err)
 {
-    const char *file = self->task->output_path;
+    const char *file = self->task->is_output_hidden ? NULL : self->task->output_path;
 
     if (!signals_stop_is_requested())
         explain_gaps(self);

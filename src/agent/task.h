@@ -33,6 +33,7 @@ struct task {
     /* For a playback only. */
     struct replay_options file;
     const char *output_path;      /* the file that the printer writes, if it is one */
+    bool is_output_hidden;        /* from the user: it may be empty, and a stop is no failure */
     uint64_t patience_ms;         /* with a receiver that fails */
     struct file_summary *summary; /* if not NULL, filled in at the end */
 };

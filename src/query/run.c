@@ -104,6 +104,11 @@ bool run_may_go_on(struct query_run *run)
     return !run->budget.has_failed;
 }
 
+bool query_run_check(struct query_run *run)
+{
+    return query_run_is_hungry(run) && run_may_go_on(run);
+}
+
 static size_t push_stage(struct stage *stage, size_t rows)
 {
     arena_reset(&stage->workspace.arena);

@@ -46,6 +46,9 @@ void query_run_close(struct query_run *run);
 /* False once more rows would change nothing: a `take` has enough, the receiver has, or the run
  * has failed. Feeding it then is harmless. */
 bool query_run_is_hungry(const struct query_run *run);
+/* Likewise, after a look at the deadline and at stop_if. For a feeder that goes long without rows.
+ */
+bool query_run_check(struct query_run *run);
 /* NULL unless it has failed. A limit that was passed is named. */
 const struct error *query_run_failure(const struct query_run *run);
 

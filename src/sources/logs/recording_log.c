@@ -1,5 +1,6 @@
 /* Replays recordings. */
 #include "history/rerun.h"
+#include "os/file.h"
 #include "sources/logs/log_kind.h"
 
 #include <stdlib.h>
@@ -14,6 +15,17 @@ struct recording_log {
 static bool is_at(struct input *input)
 {
     return history_is_head(input_peek(input, HISTORY_HEAD_SIZE));
+}
+
+bool replay_is_recording(const char *path)
+{
+    struct error ignored;
+    bool is_plain = !text_is(text_from(path), "-") && file_is_plain(path);
+    struct input *input = is_plain ? input_open(path, &ignored) : NULL;
+    bool is_one = input && is_at(input);
+
+    input_close(input);
+    return is_one;
 }
 
 static void close_log(void *reader)

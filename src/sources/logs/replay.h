@@ -29,6 +29,9 @@ struct replay_options {
 /* For the whole file. */
 #define REPLAY_OPTIONS(log) ((struct replay_options){log, INT64_MIN, INT64_MAX})
 
+/* Whether it is one that history/history.h can open by this name. A pipe is not looked into. */
+bool replay_is_recording(const char *path);
+
 /* The path "-" is standard input. NULL if it cannot be read, or is of no kind that tacho reads.
  * The options must outlive it. */
 struct replay *replay_open(const char *path, const struct replay_options *options,
