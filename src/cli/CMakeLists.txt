@@ -14,6 +14,7 @@ add_library(tacho_cli STATIC
     provider.c
     query.c
     record.c
+    report.c
     run.c
     service.c
     service_config.c

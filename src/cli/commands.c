@@ -7,7 +7,7 @@
 const struct command *const commands[] = {
     &list_command,   &watch_command,   &run_command,      &check_command,
     &doctor_command, &record_command,  &convert_command,  &info_command,
-    &query_command, &dump_command,   &service_command, &provider_command, NULL,
+    &query_command, &report_command, &dump_command,   &service_command, &provider_command, NULL,
 };
 
 const struct flag counter_flag = {

@@ -87,8 +87,8 @@ enum outcome pipeline_load_and_run(const struct arguments *arguments,
     return outcome;
 }
 
-enum outcome pipeline_play(const struct arguments *arguments, const char *const *paths,
-                           size_t count, const struct task *task, struct log *log)
+static enum outcome load_for_files(const struct arguments *arguments, struct log *log,
+                                   struct plan **plan)
 {
     const struct plan_request request = {.config_path = arguments_text(arguments, &config_flag),
                                          .flags_choose = true,
@@ -96,11 +96,50 @@ enum outcome pipeline_play(const struct arguments *arguments, const char *const 
                                          .flags = arguments->settings,
                                          .flag_count = arguments->setting_count,
                                          .is_from_file = true};
+
+    return pipeline_load(&request, log, plan);
+}
+
+enum outcome pipeline_play(const struct arguments *arguments, const char *const *paths,
+                           size_t count, const struct task *task, struct log *log)
+{
     struct plan *plan;
-    enum outcome outcome = pipeline_load(&request, log, &plan);
+    enum outcome outcome = load_for_files(arguments, log, &plan);
 
     if (outcome == OUTCOME_FINE)
         outcome = playback_merge(paths, count, plan, task, log);
     plan_free(plan);
     return outcome;
+}
+
+static bool chooses_part(const struct arguments *arguments)
+{
+    static const struct flag *const choosers[] = {&counter_flag, &set_flag,   &exclude_flag,
+                                                  &config_flag,  &since_flag, &until_flag,
+                                                  &every_flag};
+
+    for (size_t i = 0; i < COUNT_OF(choosers); i++) {
+        if (arguments_find(arguments, choosers[i]))
+            return true;
+    }
+    return false;
+}
+
+enum outcome pipeline_open_file(const struct arguments *arguments, struct log *log,
+                                struct opened_file *opened)
+{
+    enum outcome outcome = file_flags_read(arguments, log, &opened->options);
+
+    if (outcome == OUTCOME_FINE)
+        outcome = load_for_files(arguments, log, &opened->plan);
+    if (outcome != OUTCOME_FINE)
+        return outcome;
+    return archive_file_open(&opened->file, arguments->operands[0], opened->plan, &opened->options,
+                             chooses_part(arguments), log);
+}
+
+void pipeline_close_file(struct opened_file *opened)
+{
+    archive_file_close(&opened->file);
+    plan_free(opened->plan);
 }

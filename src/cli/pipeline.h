@@ -2,6 +2,7 @@
  * outcome. */
 #pragma once
 #include "cli/arguments.h"
+#include "web/archive_file.h"
 
 /* With the first plain argument as the config. */
 struct plan_request pipeline_request(const struct arguments *arguments);
@@ -18,6 +19,19 @@ enum outcome pipeline_run(const struct arguments *arguments, struct plan *plan, 
 /* For a command whose plain arguments are files: loads the plan and plays them. */
 enum outcome pipeline_play(const struct arguments *arguments, const char *const *paths,
                            size_t count, const struct task *task, struct log *log);
+
+/* Start one as `{0}`. It must not move. */
+struct opened_file {
+    struct archive_file file;
+    struct plan *plan;
+    struct replay_options options;
+};
+
+/* Opens the first plain argument, or the part of it that the flags choose, as archive_file_open
+ * does. Close it either way. */
+enum outcome pipeline_open_file(const struct arguments *arguments, struct log *log,
+                                struct opened_file *opened);
+void pipeline_close_file(struct opened_file *opened);
 
 /* pipeline_load and pipeline_run in one. */
 enum outcome pipeline_load_and_run(const struct arguments *arguments,

@@ -5,6 +5,7 @@
 #include "os/clock.h"
 #include "os/file.h"
 #include "sinks/print/rows.h"
+#include "web/report.h"
 
 enum { MAX_REPEATS = 64 };
 
@@ -21,11 +22,16 @@ static const struct flag follow_flag = {"--follow", 0, NULL,
 static const struct flag time_field_flag = {"--time-field", 0, "NAME",
                                             "of JSON lines; timestamp by default, else arrival",
                                             .option = {.kind = OPTION_NAME}};
+static const struct flag output_flag = {
+    "--output", 'o', "FILE.html", "write a page with the chart that `render` names, or a table",
+    .option = {.kind = OPTION_NAME}};
+static const struct flag force_flag = {"--force", 0, NULL, "overwrite that file"};
 
 struct asking {
     const struct arguments *arguments;
     struct log *log;
     struct inquiry inquiry;
+    struct report_target page; /* without a path, the answer is printed */
     const char *providers[MAX_REPEATS];
     const char *manifests[MAX_REPEATS];
 };
@@ -64,6 +70,19 @@ static bool read_flags(struct asking *self, struct error *err)
         return error_set(err, "--events is for this machine, and --from for a file; give one");
     return inquiry->path || (!events->follows && !events->time_field) ||
            error_set(err, "--follow and --time-field are for JSON lines; give --from FILE");
+}
+
+static bool read_target(struct asking *self, struct error *err)
+{
+    const struct arguments *arguments = self->arguments;
+
+    self->page = (struct report_target){arguments_text(arguments, &output_flag),
+                                        arguments_find(arguments, &force_flag) != NULL};
+    if (!self->page.path)
+        return !self->page.may_replace || error_set(err, "--force is for -o FILE.html");
+    if (arguments_find(arguments, &format_flag))
+        return error_set(err, "--format is for standard output, and -o for a page; give one");
+    return report_check_name(self->page.path, err);
 }
 
 static bool read_text(const struct arguments *arguments, struct buffer *text, struct error *err)
@@ -146,6 +165,16 @@ static enum outcome print_answer(struct asking *self)
     return outcome;
 }
 
+static enum outcome draw_answer(const struct asking *self, struct text text)
+{
+    struct error err;
+
+    if (report_check(self->page, self->inquiry.path, &err))
+        return report_write_query(self->page, self->inquiry, text, self->log);
+    log_say(self->log, LOG_LEVEL_ERROR, "%s", err.message);
+    return OUTCOME_FAILED;
+}
+
 static enum outcome ask(struct asking *self, struct text text)
 {
     struct plan_request request = pipeline_request(self->arguments);
@@ -160,7 +189,7 @@ static enum outcome ask(struct asking *self, struct text text)
         arguments_refuse(self->arguments, self->log, "%s", err.message);
     else if (query && (outcome = pipeline_load(&request, self->log, &plan)) == OUTCOME_FINE) {
         self->inquiry.plan = plan;
-        outcome = print_answer(self);
+        outcome = self->page.path ? draw_answer(self, text) : print_answer(self);
     }
     plan_free(plan);
     query_free(query);
@@ -175,17 +204,18 @@ static enum outcome query(const struct arguments *arguments, struct logbook *log
     enum outcome outcome = file_flags_read(arguments, self.log, &self.inquiry.file);
 
     if (outcome == OUTCOME_FINE)
-        outcome = read_flags(&self, &err) && read_text(arguments, &text, &err)
-                      ? ask(&self, buffer_text(&text))
-                      : arguments_refuse(arguments, self.log, "%s", err.message);
+        outcome =
+            read_flags(&self, &err) && read_target(&self, &err) && read_text(arguments, &text, &err)
+                ? ask(&self, buffer_text(&text))
+                : arguments_refuse(arguments, self.log, "%s", err.message);
     buffer_release(&text);
     return outcome;
 }
 
 static const struct flag *const flags[] = {
-    &file_flag,       &from_flag,      &format_flag,    &events_flag, &manifest_flag, &follow_flag,
-    &time_field_flag, &samples_flag,   &for_flag,       FILE_FLAGS,   &interval_flag, &config_flag,
-    &host_flag,       &log_level_flag, &proc_root_flag, NULL,
+    &file_flag,     &output_flag, &force_flag,      &from_flag,      &format_flag,    &events_flag,
+    &manifest_flag, &follow_flag, &time_field_flag, &samples_flag,   &for_flag,       FILE_FLAGS,
+    &interval_flag, &config_flag, &host_flag,       &log_level_flag, &proc_root_flag, NULL,
 };
 
 const struct command query_command = {
@@ -201,7 +231,8 @@ const struct command query_command = {
         "tacho query \"counters | summarize avg(value) by object, counter\" --from web01.blg\n"
         "tacho query \"tcp | summarize sum(size) by remote_addr, bin(timestamp, 1s)\"\n"
         "tacho query \"tcp | summarize sum(size) by process | top 5 by sum_size\" --for 10s\n"
-        "tacho query \"events | where status >= 500 | count\" --from access.jsonl\n",
+        "tacho query \"events | where status >= 500 | count\" --from access.jsonl\n"
+        "tacho query --file busy.kql --from web01.blg -o busy.html\n",
     .flags = flags,
     .run = query,
 };

@@ -1,7 +1,7 @@
 /* Answers the API's questions about the past, as the JSON of docs/api.md.
  *
  * Every call blocks, and opens what it reads for itself, so any number may run at once on any
- * threads. None logs. */
+ * threads. */
 #pragma once
 #include "model/path.h"
 #include "sources/logs/replay.h"
@@ -22,6 +22,8 @@ struct archive {
     const char *trace;                 /* a file for the tables `tcp` and `events`, or NULL */
     const struct replay_options *file; /* how to read the trace; its log must not be used */
     bool may_listen;                   /* `tcp` is this machine's, for a few seconds */
+    /* If not NULL, is told of the damage that tree and series meet. Then only one call may run. */
+    struct log *damage_log;
 };
 
 /* The answer's size is bounded by the limit of the buffer that it is added to. */
@@ -39,7 +41,7 @@ struct archive_range {
 
 struct archive_choice {
     const struct path *paths;
-    size_t path_count;
+    size_t path_count; /* 0 chooses every series, whatever `top` is */
     struct archive_range range;
     size_t points; /* from 1 to ARCHIVE_MAX_POINTS */
     size_t top;    /* at least 1 */

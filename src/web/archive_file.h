@@ -3,16 +3,20 @@
 #pragma once
 #include "agent/task.h"
 #include "web/archive.h"
+#include "web/transcript.h"
 
 /* Start one as `{0}`. */
 struct archive_file {
     struct archive archive;
-    const char *title;      /* the file's base name */
-    struct buffer warnings; /* what was logged of damage and guesses, each ended by \n */
+    const char *title;            /* the file's base name */
+    struct buffer warnings;       /* what was logged of damage and guesses, each ended by \n */
+    struct transcript transcript; /* its log adds to those */
 
     /* Private. */
     struct scratch *scratch;
 };
+
+const char *archive_file_title(const char *path);
 
 /* Blocks, shows its progress, and logs whatever fails. The path and the options must outlive it.
  * `is_part` says that the plan's paths, or the options, leave out or change something of a

@@ -1,0 +1,381 @@
+/* Reads the range twice. The chunks' summaries give the statistics of all that the paths select,
+ * and so which series are kept. Only those are then drawn, from summaries again where they do. */
+#include "base/array.h"
+#include "base/calendar.h"
+#include "base/hash.h"
+#include "base/map.h"
+#include "base/number.h"
+#include "web/archive.h"
+#include "web/curve.h"
+#include "web/series_name.h"
+#include "web/visit.h"
+
+#include <stdlib.h>
+
+#define NOT_SELECTED UINT32_MAX
+
+enum {
+    MAX_BUCKETS_A_SUMMARY = 5, /* so a series has at least a fifth of the points that were asked */
+    MAX_NAMES_BYTES = 256 << 20,
+    MAP_BYTES_A_KEY = 64, /* at worst */
+    WORD_BITS = 64,
+};
+
+/* A series that some path selects. */
+struct entry {
+    uint64_t matches[ARCHIVE_MAX_PATHS / WORD_BITS]; /* a bit for each path */
+    size_t name_at;                                  /* in the names */
+    size_t name_size;
+    bool is_total;
+    bool is_kept;
+    struct bucket whole;
+    struct curve curve;
+    int64_t last_ns;
+    double last; /* NAN until it is known */
+};
+
+struct drawing {
+    const struct archive_choice *choice;
+    struct visit visit;
+    int64_t since_ns, until_ns; /* what is read */
+    int64_t from_ms, to_ms;     /* what is answered */
+    struct entry *entries;
+    size_t entry_count;
+    size_t entry_capacity;
+    struct map by_serial; /* of every series that was met; NOT_SELECTED for most */
+    struct map by_path;   /* a series stays one when its labels change */
+    struct buffer names;  /* as JSON */
+};
+
+struct rank {
+    double average;
+    size_t index;
+};
+
+static int64_t to_ms(int64_t time_ns)
+{
+    return time_ns / NS_PER_MS - (time_ns % NS_PER_MS < 0);
+}
+
+static bool run_out_of_memory(struct drawing *self)
+{
+    return visit_fail(&self->visit, ARCHIVE_UNREADABLE, "out of memory");
+}
+
+static struct entry *entry_of(const struct drawing *self, const struct series *series)
+{
+    uint32_t index = NOT_SELECTED;
+
+    map_get(&self->by_serial, series->serial, &index);
+    return index == NOT_SELECTED ? NULL : &self->entries[index];
+}
+
+static bool has_path(const struct entry *entry, size_t path)
+{
+    return entry->matches[path / WORD_BITS] >> path % WORD_BITS & 1;
+}
+
+static struct bucket bucket_of(const struct history_summary *summary)
+{
+    return (struct bucket){to_ms(summary->first_ns), to_ms(summary->last_ns),
+                           summary->count,           summary->sum,
+                           summary->minimum,         summary->maximum};
+}
+
+/* --- The range ------------------------------------------------------------------------------ */
+
+/* What is recorded meanwhile is left out, so that both readings see the same. */
+static bool settle_range(struct drawing *self)
+{
+    struct archive_range range = self->choice->range;
+    struct history_extent extent = {0};
+    struct error err;
+
+    if (self->visit.history && !history_extent(self->visit.history, &extent, &err))
+        return visit_fail(&self->visit, ARCHIVE_UNREADABLE, err.message);
+
+    int64_t last_ns =
+        extent.rounds > 0 && extent.last_ns < range.to_ns ? extent.last_ns : range.to_ns;
+    self->since_ns = range.from_ns;
+    self->until_ns = last_ns + (last_ns < INT64_MAX);
+    self->from_ms = to_ms(range.from_ns == INT64_MIN ? extent.first_ns : range.from_ns);
+    self->to_ms = to_ms(range.to_ns == INT64_MAX ? extent.last_ns : range.to_ns);
+    if (self->from_ms > self->to_ms && range.from_ns == INT64_MIN)
+        self->from_ms = self->to_ms;
+    else if (self->from_ms > self->to_ms)
+        self->to_ms = self->from_ms;
+    return true;
+}
+
+/* Whole seconds if it is more than one, so that buckets start at round times. */
+static int64_t bucket_width_ms(const struct drawing *self)
+{
+    int64_t width_ms = (self->to_ms - self->from_ms) / (int64_t)self->choice->points + 1;
+
+    return width_ms > 1000 ? (width_ms + 999) / 1000 * 1000 : width_ms;
+}
+
+/* --- Statistics ----------------------------------------------------------------------------- */
+
+/* Unlike path_hash it minds letter case, as the names of Linux's processes do. */
+static uint64_t hash_names(struct path path)
+{
+    return hash_pair(hash_pair(hash_text(path.host), hash_text(path.object)),
+                     hash_pair(hash_text(path.instance), hash_text(path.counter)));
+}
+
+static uint32_t enter(struct drawing *self, const struct series *series)
+{
+    const struct archive_choice *choice = self->choice;
+    struct entry entry = {.name_at = self->names.size,
+                          .is_total = series->instance && series->instance->is_total,
+                          .last = NAN};
+    bool is_selected = choice->path_count == 0;
+
+    for (size_t i = 0; i < choice->path_count; i++) {
+        if (series_name_matches(series, choice->paths[i])) {
+            entry.matches[i / WORD_BITS] |= UINT64_C(1) << i % WORD_BITS;
+            is_selected = true;
+        }
+    }
+    if (!is_selected)
+        return NOT_SELECTED;
+
+    uint64_t key = hash_names(series_path(series));
+    uint32_t index = (uint32_t)self->entry_count;
+    if (map_get(&self->by_path, key, &index))
+        return index;
+    series_name_add(&self->names, series, choice->paths, choice->path_count);
+    entry.name_size = self->names.size - entry.name_at;
+    /* Both arrays may be half empty. */
+    if (!visit_charge(&self->visit, 2 * (sizeof entry + entry.name_size) + MAP_BYTES_A_KEY))
+        return NOT_SELECTED;
+    if (self->names.failed ||
+        !ARRAY_RESERVE(self->entries, self->entry_capacity, (size_t)index + 1) ||
+        !map_put(&self->by_path, key, index)) {
+        run_out_of_memory(self);
+        return NOT_SELECTED;
+    }
+    self->entries[self->entry_count++] = entry;
+    return index;
+}
+
+static bool is_selected(void *context, const struct series *series)
+{
+    struct drawing *self = context;
+    uint32_t index;
+
+    if (map_get(&self->by_serial, series->serial, &index))
+        return index != NOT_SELECTED;
+    if (!visit_charge(&self->visit, MAP_BYTES_A_KEY))
+        return false;
+    index = enter(self, series);
+    return map_put(&self->by_serial, series->serial, index) ? index != NOT_SELECTED
+                                                            : run_out_of_memory(self);
+}
+
+static bool count_summary(void *context, const struct series *series,
+                          const struct history_summary *summary)
+{
+    const struct bucket bucket = bucket_of(summary);
+
+    bucket_merge(&entry_of(context, series)->whole, &bucket);
+    return true;
+}
+
+/* --- The top -------------------------------------------------------------------------------- */
+
+static int compare_ranks(const void *a, const void *b)
+{
+    const struct rank *left = a;
+    const struct rank *right = b;
+
+    if (left->average != right->average)
+        return left->average > right->average ? -1 : 1;
+    return (left->index > right->index) - (left->index < right->index);
+}
+
+static void keep_top(struct drawing *self, size_t path, struct rank *ranks)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < self->entry_count; i++) {
+        struct entry *entry = &self->entries[i];
+
+        if (entry->whole.count == 0 || !has_path(entry, path))
+            continue;
+
+        double average = entry->whole.sum / (double)entry->whole.count;
+        if (entry->is_total)
+            entry->is_kept = true;
+        else
+            ranks[count++] = (struct rank){isnan(average) ? 0 : average, i};
+    }
+    qsort(ranks, count, sizeof *ranks, compare_ranks);
+    for (size_t i = 0; i < count && i < self->choice->top; i++)
+        self->entries[ranks[i].index].is_kept = true;
+}
+
+static bool choose_series(struct drawing *self)
+{
+    const struct archive_choice *choice = self->choice;
+    struct rank *ranks = calloc(self->entry_count + 1, sizeof *ranks);
+
+    if (!ranks)
+        return run_out_of_memory(self);
+    for (size_t i = 0; i < self->entry_count; i++) {
+        struct entry *entry = &self->entries[i];
+
+        entry->is_kept = choice->path_count == 0 && entry->whole.count > 0;
+        entry->curve.width_ms = entry->whole.count > choice->points ? bucket_width_ms(self) : 1;
+    }
+    for (size_t path = 0; path < choice->path_count && visit_check(&self->visit); path++)
+        keep_top(self, path, ranks);
+    free(ranks);
+    return !self->visit.has_failed;
+}
+
+/* --- Points --------------------------------------------------------------------------------- */
+
+static bool is_kept(void *context, const struct series *series)
+{
+    const struct entry *entry = entry_of(context, series);
+
+    return entry && entry->is_kept;
+}
+
+/* It must not be much wider than a bucket, nor hide an empty one even with the summary beside it.
+ * And it does not have the last value. */
+static bool will_summary_do(void *context, const struct series *series,
+                            const struct history_summary *summary)
+{
+    const struct entry *entry = entry_of(context, series);
+    const struct bucket bucket = bucket_of(summary);
+    int64_t width_ms = entry->curve.width_ms;
+
+    return width_ms > 1 && bucket.last_ms < entry->whole.last_ms &&
+           bucket.last_ms - bucket.first_ms <= MAX_BUCKETS_A_SUMMARY * width_ms &&
+           summary->longest_step_ns / NS_PER_MS <= (uint64_t)width_ms / 2;
+}
+
+static bool draw(struct drawing *self, struct curve *curve, const struct bucket *bucket)
+{
+    size_t bytes = curve_bytes(curve);
+
+    if (!curve_add(curve, bucket))
+        return run_out_of_memory(self);
+    return curve_bytes(curve) == bytes || visit_charge(&self->visit, curve_bytes(curve) - bytes);
+}
+
+static bool draw_summary(void *context, const struct series *series,
+                         const struct history_summary *summary)
+{
+    const struct bucket bucket = bucket_of(summary);
+
+    return draw(context, &entry_of(context, series)->curve, &bucket);
+}
+
+static bool draw_values(void *context, const struct series *series,
+                        const struct history_values *values)
+{
+    struct entry *entry = entry_of(context, series);
+
+    for (size_t i = 0; i < values->count; i++) {
+        int64_t time_ms = to_ms(values->times_ns[i]);
+        double value = values->values[i];
+
+        if (isnan(entry->last) || values->times_ns[i] >= entry->last_ns) {
+            entry->last_ns = values->times_ns[i];
+            entry->last = value;
+        }
+        if (!draw(context, &entry->curve,
+                  &(struct bucket){time_ms, time_ms, 1, value, value, value}))
+            return false;
+    }
+    return true;
+}
+
+/* --- The answer ----------------------------------------------------------------------------- */
+
+static void write_entry(const struct drawing *self, struct entry *entry, struct buffer *json)
+{
+    buffer_add_byte(json, '{');
+    buffer_add(json,
+               text_head(text_skip(buffer_text(&self->names), entry->name_at), entry->name_size));
+    buffer_add_byte(json, ',');
+    curve_write(&entry->curve, self->from_ms, json);
+    buffer_add_string(json, ",\"stats\":{\"count\":");
+    number_add_u64(json, entry->whole.count);
+    buffer_add_string(json, ",\"last\":");
+    if (isnan(entry->last))
+        buffer_add_string(json, "null"); /* damage has cost it */
+    else
+        number_add_exact(json, entry->last);
+    buffer_add_string(json, ",\"avg\":");
+    bucket_add_average(json, &entry->whole);
+    buffer_add_string(json, ",\"min\":");
+    number_add_exact(json, entry->whole.minimum);
+    buffer_add_string(json, ",\"max\":");
+    number_add_exact(json, entry->whole.maximum);
+    buffer_add_string(json, "}}");
+}
+
+static size_t count_left_out(const struct drawing *self, size_t path)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < self->entry_count; i++) {
+        const struct entry *entry = &self->entries[i];
+
+        count += has_path(entry, path) && entry->whole.count > 0 && !entry->is_kept;
+    }
+    return count;
+}
+
+static void write_answer(struct drawing *self, struct buffer *json)
+{
+    size_t written = 0;
+
+    buffer_add_string(json, "{\"from\":");
+    number_add_i64(json, self->from_ms);
+    buffer_add_string(json, ",\"to\":");
+    number_add_i64(json, self->to_ms);
+    buffer_add_string(json, ",\"more\":[");
+    for (size_t path = 0; path < self->choice->path_count; path++)
+        buffer_add_format(json, "%s%zu", path > 0 ? "," : "", count_left_out(self, path));
+    buffer_add_string(json, "],\"series\":[");
+    for (size_t i = 0; i < self->entry_count && !json->failed; i++) {
+        if (!self->entries[i].is_kept || !visit_check(&self->visit))
+            continue;
+        buffer_add_string(json, written++ > 0 ? "," : "");
+        write_entry(self, &self->entries[i], json);
+    }
+    buffer_add_string(json, "]}");
+}
+
+static bool read_range(struct drawing *self)
+{
+    const struct history_scan counting = {self->since_ns, self->until_ns, is_selected,
+                                          .on_summary = count_summary, .context = self};
+    const struct history_scan drawing = {self->since_ns, self->until_ns,  is_kept, draw_values,
+                                         draw_summary,   will_summary_do, self};
+
+    return visit_scan(&self->visit, &counting) && choose_series(self) &&
+           (self->entry_count == 0 || visit_scan(&self->visit, &drawing));
+}
+
+bool archive_series(const struct archive *archive, const struct archive_choice *choice,
+                    struct archive_limits limits, struct buffer *json, struct archive_error *err)
+{
+    struct drawing self = {choice, .names = {.limit = MAX_NAMES_BYTES}};
+
+    if (visit_open(&self.visit, archive, limits, err) && settle_range(&self) && read_range(&self))
+        write_answer(&self, json);
+    for (size_t i = 0; i < self.entry_count; i++)
+        curve_release(&self.entries[i].curve);
+    free(self.entries);
+    map_release(&self.by_serial);
+    map_release(&self.by_path);
+    buffer_release(&self.names);
+    return visit_close(&self.visit, json);
+}
