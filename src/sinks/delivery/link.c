@@ -2,9 +2,9 @@
  *
  *     resolving    no address is known; the timer is the lookup's deadline
  *     connecting   there is a connection that is not yet up; the timer is its deadline
- *     up           with a spool, the timer looks whether the peer confirms what is written; in a
- * replay over UDP it is the pause between bursts waiting      no connection; the timer starts the
- * next try
+ *     up           with a spool, the timer looks whether the peer confirms what is written;
+ *                  in a replay over UDP, it is the pause between bursts
+ *     waiting      no connection; the timer starts the next try
  *
  * Once an address is known, lookups go on beside all that, and one that fails changes nothing.
  *
