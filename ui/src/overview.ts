@@ -19,6 +19,15 @@ const USUAL: [string, ...string[][]][] = [
   [".NET Allocations", ["Allocated Memory"]],
 ];
 
+/** A file shows more, since someone chose to record it. */
+const USUAL_IN_FILES: typeof USUAL = [
+  ...USUAL,
+  ["PhysicalDisk", ["Avg. Disk sec/Read", "Avg. Disk sec/Write"]],
+  ["LogicalDisk", ["% Free Space"]],
+  ["System", ["Processor Queue Length"]],
+  ["TCPv4", ["Connections Established"]],
+];
+
 /** Counters that will do for one of those above. */
 const STAND_INS = new Map([["Available Bytes", ["Available MBytes", "Available KBytes"]]]);
 
@@ -42,11 +51,15 @@ function present(object: TreeObject, wanted: string[]): string[] {
   );
 }
 
-function usualCharts(object: TreeObject): Chart[] {
-  return USUAL.filter(([name]) => isSame(name, object.name)).flatMap(([, ...choices]) => {
-    const counters = choices.map((each) => present(object, each)).find(({ length }) => length > 0);
-    return counters ? [chartOf(object, counters)] : [];
-  });
+function usualCharts(object: TreeObject, isLive: boolean): Chart[] {
+  return (isLive ? USUAL : USUAL_IN_FILES)
+    .filter(([name]) => isSame(name, object.name))
+    .flatMap(([, ...choices]) => {
+      const counters = choices
+        .map((each) => present(object, each))
+        .find(({ length }) => length > 0);
+      return counters ? [chartOf(object, counters)] : [];
+    });
 }
 
 /** For an object that we know nothing about: a chart for each of its first units. */
@@ -70,13 +83,13 @@ export function overviewOf(tree: Tree, isLive: boolean): Chart[] {
   const objects = tree.objects
     .filter((object) => !object.has_instances || object.instances.length > 0)
     .sort((a, b) => placeOf(a) - placeOf(b));
-  const hasUsual = objects.some((object) => usualCharts(object).length > 0);
+  const hasUsual = objects.some((object) => usualCharts(object, isLive).length > 0);
   const isOfInterest = ({ kind }: TreeObject) =>
     kind === "application" || kind === "events" || !hasUsual || (!isLive && kind === "system");
 
   return objects
     .flatMap((object) => {
-      const usual = usualCharts(object);
+      const usual = usualCharts(object, isLive);
       return usual.length === 0 && isOfInterest(object) ? chartsByUnit(object) : usual;
     })
     .slice(0, MOST_CHARTS);

@@ -9,7 +9,7 @@ import { themeColour } from "./palette";
 
 const [BOTTOM, LEFT] = [2, 3];
 const CHARACTER_PX = 6.2;
-const VALUE_AXIS_PX = 62;
+const VALUE_AXIS_PX = 68;
 
 function plainAxis(side: number, label?: string): uPlot.Axis {
   const { fontFamily } = getComputedStyle(document.body);
@@ -55,7 +55,7 @@ export function axesOf(look: Look, widthPx: number, ticks: () => Tick[]): uPlot.
   if (Array.isArray(look.along)) {
     Object.assign(along, categoryAxis(look.along, isUpright, widthPx));
   } else {
-    along.space = isUpright ? 32 : 84;
+    along.space = isUpright ? 32 : 68;
     along.size = isUpright ? 84 : 24;
     along.values = (_plot, splits, _axis, _space, step) =>
       splits.map((at) => (look.along === "time" ? formatTick(at, step) : formatValue(at, PLAIN)));

@@ -55,7 +55,8 @@ export function groupsOf(all: Series[]): Group[] {
 
 /** Totals first, and then the busiest; or by name, where all have room. */
 export function ranked(series: Series[], room: number): Series[] {
-  const busy = ({ stats }: Series) => (series.length > room ? (stats.avg ?? 0) : 0);
+  // By the sum, or processes that lived for one busy moment would crowd out all others.
+  const busy = ({ stats }: Series) => (series.length > room ? (stats.avg ?? 0) * stats.count : 0);
   return [...series].sort(
     (a, b) =>
       Number(b.is_total) - Number(a.is_total) ||
@@ -64,16 +65,27 @@ export function ranked(series: Series[], room: number): Series[] {
   );
 }
 
+/** "Read" for "Disk Read Bytes/sec" beside "Disk Write Bytes/sec". The title has the rest. */
+function abbreviate(counter: string, counters: string[]): string {
+  const words = counter.split(/(?=[ /])/);
+  const shared = (word: string) =>
+    counters.every((other) => other.split(/(?=[ /])/).includes(word));
+  const start = words.findIndex((word) => !shared(word));
+  const end = words.map(shared).lastIndexOf(false) + 1;
+  return words.slice(start, end).join("").trim() || counter;
+}
+
 /** A label has the instance, and whatever else tells the series from others of its chart. */
 export function tracesOf(shown: Series[], all: Name[]): Trace[] {
   const varies = (part: keyof Name) => all.some((name) => name[part] !== all[0]?.[part]);
   const [host, object, counter] = [varies("host"), varies("object"), varies("counter")];
+  const counters = unique(all.map((name) => name.counter));
   return shown.map((series) => {
     const parts = [
       host && series.host,
       object && series.object,
       series.instance,
-      (counter || series.instance === null) && series.counter,
+      series.instance === null ? series.counter : counter && abbreviate(series.counter, counters),
     ];
     const [key, label] = [keyOf(series), parts.filter(Boolean).join(" · ")];
     return { ...series, key, label: printable(label), title: printable(key) };

@@ -18,7 +18,8 @@ interface Row {
   element: HTMLElement;
   toggle: HTMLElement;
   swatch: HTMLElement;
-  label: HTMLElement;
+  /** The end of a long label is kept, since it tells a series from its neighbours. */
+  label: [start: HTMLElement, end: HTMLElement];
   cells: HTMLElement[];
 }
 
@@ -59,7 +60,9 @@ export class Legend {
     for (const { key, label, title, ink } of traces) {
       const row = this.rows.get(key) ?? this.rowFor(key);
       rows.set(key, row);
-      setText(row.label, label);
+      const cut = label.includes(" · ") ? label.lastIndexOf(" · ") : label.length;
+      setText(row.label[0], label.slice(0, cut));
+      setText(row.label[1], label.slice(cut));
       row.toggle.title = title;
       row.toggle.ariaPressed = String(isOn(key));
       row.swatch.style.color = `var(--${colourNameOf(ink)})`;
@@ -95,8 +98,9 @@ export class Legend {
   }
 
   private rowFor(key: string): Row {
-    const [swatch, label] = [h("i", { class: "swatch" }), h("span")];
-    const toggle = button({}, () => this.actions.flip(key), swatch, label);
+    const swatch = h("i", { class: "swatch" });
+    const label: Row["label"] = [h("span"), h("span")];
+    const toggle = button({}, () => this.actions.flip(key), swatch, ...label);
     const cells = [h("td"), h("td"), h("td"), h("td")];
     const element = h("tr", {}, h("th", { scope: "row" }, toggle), ...cells);
     for (const type of ["mouseenter", "focusin"])

@@ -76,7 +76,7 @@ export class Stream {
       return;
     }
     if (event.kind === "notice") this.notice = event.data.message;
-    else if (event.kind === "round") this.takeRound(event.data.t, event.data.v);
+    else this.takeRound(event.data.t, event.data.v);
     this.onChange();
   }
 

@@ -94,7 +94,8 @@ export interface Tick {
 /** Round ticks in one multiple of the unit, from zero or below `min` to at least `max`. */
 export function ticksFor(min: number, max: number, ladder: Ladder): Tick[] {
   const low = Math.min(min, 0);
-  const high = max > 0 || low < 0 ? Math.max(max, 0) : 1;
+  const high = Math.max(max, 0);
+  if (low === high) return [0, 1].map((value) => ({ value, label: value ? "" : "0" }));
   const [size, suffix] = stepFor(Math.max(high, -low), ladder);
   const rough = (high - low) / size / 4;
   const decade = 10 ** Math.floor(Math.log10(rough));

@@ -78,7 +78,8 @@ export class Query implements Screen {
   }
 
   private fit(): void {
-    this.input.rows = Math.min(Math.max(this.input.value.split("\n").length, 4), 20);
+    const { value, readOnly } = this.input;
+    this.input.rows = Math.min(Math.max(value.split("\n").length, readOnly ? 2 : 4), 20);
   }
 
   private submit(text: string): void {

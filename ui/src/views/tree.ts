@@ -27,7 +27,7 @@ function leaf(path: string, add: Add, ...content: (Node | string)[]): HTMLElemen
 
 function instanceLeaves(object: TreeObject, counter: string, names: string[], add: Add): Node[] {
   const leaves = [...names]
-    .sort(collator.compare)
+    .sort((a, b) => collator.compare(a, b))
     .slice(0, MOST_INSTANCES)
     .map((name) => leaf(pathOf(object.name, name, counter), add, printable(name)));
   const unlisted = names.length - leaves.length + object.more_instances;
@@ -56,7 +56,9 @@ export function treeOf(found: Hits[], isSearch: boolean, add: Add): HTMLElement[
     .map(({ object, hits }) =>
       branch([printable(object.name), h("small", {}, String(hits.length))], isOpen, () => [
         h("p", {}, object.help),
-        ...hits.map((hit) => counterItem(object, hit, isOpen, add)),
+        ...hits
+          .sort((a, b) => collator.compare(a.counter.name, b.counter.name))
+          .map((hit) => counterItem(object, hit, isOpen, add)),
       ]),
     );
 }
