@@ -105,7 +105,8 @@ static void on_sampling(void *context, const struct sampling *sampling)
 
     self->has_matched = self->has_matched || sampling->round.sample_count > 0 ||
                         (self->task->needs_match && awaits_events(sampling->survey));
-    if (self->task->reports_misses)
+    /* Paths that a page has added are the page's to explain. */
+    if (self->task->reports_misses && sampling->survey->selection == self->plan->selection)
         misses_report(&self->misses, sampling->survey, self->log);
     if (sampling->is_priming)
         on_primed(self, sampling);
@@ -256,6 +257,7 @@ static bool start(struct agent *self, struct plan *plan, struct error *err)
         .log = self->log,
         .echo = task->has_echo || task->is_dry_run ? stdout : NULL,
         .is_dry_run = task->is_dry_run,
+        .agent = self,
     };
     if (!signals_listen(&self->loop, listener, err) || !adopt(self, plan, err))
         return false;
@@ -291,4 +293,14 @@ enum outcome agent_run(struct plan *plan, const struct task *task, struct logboo
     misses_release(&self.misses);
     plan_free(self.plan);
     return self.outcome;
+}
+
+const struct plan *agent_plan(const struct agent *agent)
+{
+    return agent->plan;
+}
+
+struct sampler *agent_sampler(const struct agent *agent)
+{
+    return agent->sampler;
 }

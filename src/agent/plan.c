@@ -22,6 +22,7 @@ struct top_level {
     const struct setting *synthetic;
     const struct setting *send;
     const char *listen;
+    const char *token;
     int names;
     const struct setting *history;
     const struct setting *spool;
@@ -38,6 +39,7 @@ static const struct option_def top_level_defs[] = {
     {"synthetic", OPTION_LIST, offsetof(struct top_level, synthetic)},
     {"send", OPTION_LIST, offsetof(struct top_level, send)},
     {"listen", OPTION_NAME, offsetof(struct top_level, listen)},
+    {"token", OPTION_NAME, offsetof(struct top_level, token)},
     {"names", OPTION_CHOICE, offsetof(struct top_level, names), .choices = metric_names_choices},
     {"history", OPTION_MAP, offsetof(struct top_level, history)},
     {"spool", OPTION_MAP, offsetof(struct top_level, spool)},
@@ -140,7 +142,9 @@ static void read_server(struct plan *plan, const struct plan_request *request,
                         const struct top_level *top)
 {
     const struct selection *selection = plan->selection;
-    const struct serving serving = {setting_find(settings_root(plan->settings), "listen"),
+    const struct setting *root = settings_root(plan->settings);
+    const struct serving serving = {setting_find(root, "listen"),
+                                    top->token ? setting_find(root, "token") : NULL,
                                     (enum metric_names)top->names, selection->intervals_ms[0]};
 
     if (top->listen && has_room_for(plan, serving.listen))
@@ -150,9 +154,9 @@ static void read_server(struct plan *plan, const struct plan_request *request,
 
 static void read_history(struct plan *plan, const struct setting *map)
 {
-    if (map && has_room_for(plan, map))
-        plan->output_count +=
-            recorder_plan_read(plan->settings, map, &plan->outputs[plan->output_count]);
+    if (map && has_room_for(plan, map) &&
+        recorder_plan_read(plan->settings, map, &plan->outputs[plan->output_count]))
+        plan->history_path = plan->outputs[plan->output_count++].name;
 }
 
 static void read_spool(struct plan *plan, const struct setting *map)

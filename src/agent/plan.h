@@ -10,6 +10,7 @@
 /* What a plan says of its web server. */
 struct serving {
     const struct setting *listen;
+    const struct setting *token; /* or NULL */
     enum metric_names names;
     uint64_t interval_ms; /* between rounds */
 };
@@ -40,6 +41,7 @@ struct plan {
     struct spool_options spool;
     struct sink_plan outputs[OUTPUTS_MAX];
     size_t output_count;
+    const char *history_path; /* of the output that is the history, or NULL */
 };
 
 /* Reads files, so it can block. Any thread. A plan with mistakes cannot be run, but holds all that

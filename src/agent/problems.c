@@ -1,7 +1,6 @@
 #include "agent/problems.h"
 
 #include "base/array.h"
-#include "base/fault.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -57,6 +56,7 @@ size_t problems_note(struct problems *problems, const struct reading *reading, s
 
         struct known_problem *known = find_place(problems, problem->subject);
         count++;
+        mishap_note(&problems->last, problem->subject, problem->cause.message);
         if (!known)
             continue;
         fault_raise(&known->fault, log, known->subject, problem->cause.message);

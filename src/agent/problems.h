@@ -1,13 +1,14 @@
 /* Logs each problem that a source's readings report once, and again when it is over. Start as
  * `{0}`. Loop thread only. */
 #pragma once
-#include "base/log.h"
+#include "base/fault.h"
 #include "model/reading.h"
 
 struct problems {
     struct known_problem *known;
     size_t count;
     size_t capacity;
+    struct mishap last; /* with its subject */
 };
 
 void problems_release(struct problems *problems);

@@ -2,7 +2,6 @@
 
 #include "agent/problems.h"
 #include "base/calendar.h"
-#include "base/fault.h"
 #include "base/quantity.h"
 #include "model/match.h"
 #include "os/clock.h"
@@ -264,5 +263,8 @@ void reader_add_schemas(const struct reader *reader, struct survey *survey)
 
 struct reader_health reader_health(const struct reader *reader)
 {
-    return reader->health;
+    struct reader_health health = reader->health;
+
+    health.last_error = mishap_later(&reader->fault.last, &reader->problems.last);
+    return health;
 }

@@ -2,7 +2,7 @@
  * only. */
 #pragma once
 #include "agent/survey.h"
-#include "base/log.h"
+#include "base/fault.h"
 #include "os/workers.h"
 #include "sources/source.h"
 
@@ -26,6 +26,7 @@ struct reader_health {
     uint64_t late_reads; /* times that a round went without it */
     uint64_t errors;
     struct event_counts events;
+    const struct mishap *last_error; /* the reader's own, or NULL */
 };
 
 struct reader;

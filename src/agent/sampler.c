@@ -1,6 +1,5 @@
 #include "agent/sampler.h"
 
-#include "agent/health.h"
 #include "agent/schedule.h"
 #include "base/calendar.h"
 #include "base/fault.h"
@@ -72,19 +71,19 @@ static bool has_answered(const struct reader *reader)
     return reader_health(reader).reads > 0;
 }
 
-static const struct survey *take_survey(struct sampler *self)
+const struct survey *sampler_survey(struct sampler *sampler)
 {
-    struct survey *survey = &self->survey;
+    struct survey *survey = &sampler->survey;
 
-    survey->selection = self->selection;
-    survey->tracker = self->tracker;
+    survey->selection = sampler->selection;
+    survey->tracker = sampler->tracker;
     survey->is_live = true;
     survey->schema_count = 0;
-    for (size_t i = 0; self->readers[i]; i++)
-        reader_add_schemas(self->readers[i], survey);
-    survey_add_reading(survey, self->health_reading);
-    survey->is_partial = count_readers(self, reader_is_starting) > 0 &&
-                         uv_now(self->setup.loop) - self->opened_ms < STARTING_WAIT_MS;
+    for (size_t i = 0; sampler->readers[i]; i++)
+        reader_add_schemas(sampler->readers[i], survey);
+    survey_add_reading(survey, sampler->health_reading);
+    survey->is_partial = count_readers(sampler, reader_is_starting) > 0 &&
+                         uv_now(sampler->setup.loop) - sampler->opened_ms < STARTING_WAIT_MS;
     return survey;
 }
 
@@ -156,7 +155,7 @@ static void end_round(struct sampler *self)
         self->schedule = (struct schedule){now_ms(self), now_ms(self)};
 
     const struct sampling sampling = {tracker_round(self->tracker), is_priming,
-                                      self->tick.intervals & 1, take_survey(self)};
+                                      self->tick.intervals & 1, sampler_survey(self)};
     self->setup.on_sampling(self->setup.context, &sampling);
     if (self->is_closed)
         return;
@@ -199,7 +198,7 @@ static void pass_on_late_answer(struct sampler *self, bool is_first)
 
     const struct sampling sampling = {tracker_round(self->tracker),
                                       is_first && self->health.rounds == 0, false,
-                                      take_survey(self)};
+                                      sampler_survey(self)};
     if (sampling.round.sample_count > 0)
         self->setup.on_sampling(self->setup.context, &sampling);
 }
@@ -334,6 +333,20 @@ void sampler_select(struct sampler *sampler, const struct source_options *option
     sampler->next_selection = selection_hold(selection);
     if (!sampler->is_in_round)
         await_next_tick(sampler);
+}
+
+void sampler_read_again(struct sampler *sampler)
+{
+    if (sampler->is_in_round)
+        return;
+    sampler->is_primed = false;
+    sampler->opened_ms = sampler->tick.due_ms = now_ms(sampler);
+    begin_round(sampler, selection_intervals(sampler->selection), PRIMING_WAIT_MS);
+}
+
+const struct health *sampler_health(const struct sampler *sampler)
+{
+    return &sampler->health;
 }
 
 bool sampler_is_in_round(const struct sampler *sampler)

@@ -4,7 +4,7 @@
  * A source that misses the deadline costs only its own values; its answer joins the round that is
  * under way when it comes, or else makes a small one of its own. */
 #pragma once
-#include "agent/outputs.h"
+#include "agent/health.h"
 #include "agent/survey.h"
 #include "sources/source.h"
 
@@ -42,4 +42,10 @@ void sampler_succeed(struct sampler *sampler, struct sampler *former);
  * pace, and rates go on without a gap. The options must equal the former ones. */
 void sampler_select(struct sampler *sampler, const struct source_options *options,
                     struct selection *selection);
+/* For a sampler of single reads: starts another, unless one is under way. */
+void sampler_read_again(struct sampler *sampler);
 bool sampler_is_in_round(const struct sampler *sampler);
+
+/* As of the last round. Both are valid until the loop goes on. */
+const struct survey *sampler_survey(struct sampler *sampler);
+const struct health *sampler_health(const struct sampler *sampler);

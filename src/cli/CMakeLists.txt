@@ -20,6 +20,7 @@ add_library(tacho_cli STATIC
     service_config.c
     service_install.c
     service_run.c
+    view.c
     watch.c
 )
 target_link_libraries(tacho_cli PUBLIC tacho_web tacho::static)

@@ -41,6 +41,7 @@ extern const struct command convert_command;
 extern const struct command info_command;
 extern const struct command query_command;
 extern const struct command report_command;
+extern const struct command view_command;
 extern const struct command dump_command;
 extern const struct command service_command;
 extern const struct command provider_command;

@@ -5,9 +5,9 @@
 #define TEN_YEARS_MS (UINT64_C(3650) * 24 * 60 * 60 * 1000)
 
 const struct command *const commands[] = {
-    &list_command,   &watch_command,   &run_command,      &check_command,
-    &doctor_command, &record_command,  &convert_command,  &info_command,
-    &query_command, &report_command, &dump_command,   &service_command, &provider_command, NULL,
+    &list_command,   &watch_command,   &run_command,     &check_command,    &doctor_command,
+    &record_command, &convert_command, &info_command,    &query_command,    &view_command,
+    &report_command, &dump_command,    &service_command, &provider_command, NULL,
 };
 
 const struct flag counter_flag = {
@@ -22,10 +22,11 @@ const struct flag exclude_flag = {"--exclude",
                                   "PATH",
                                   "leave out what this path matches; repeatable",
                                   {"exclude", NULL, true}};
-const struct flag config_flag = {"--config", 0, "FILE", "take synthetic objects from it, and paths if none is given", .option = {.kind = OPTION_NAME}};
-const struct flag format_flag = {
-    "--format", 0, "FORMAT", "table (the default), csv, tsv or json",
-    .option = {.kind = OPTION_CHOICE, .choices = print_format_names}};
+const struct flag config_flag = {"--config", 0, "FILE",
+                                 "take synthetic objects from it, and paths if none is given",
+                                 .option = {.kind = OPTION_NAME}};
+const struct flag format_flag = {"--format", 0, "FORMAT", "table (the default), csv, tsv or json",
+                                 .option = {.kind = OPTION_CHOICE, .choices = print_format_names}};
 const struct flag from_flag = {"--from", 0, "FILE",
                                "read a file, not this machine; - is standard input",
                                .option = {.kind = OPTION_NAME}};
@@ -48,7 +49,7 @@ const struct flag to_flag = {"--to", 0, "URL", "send there; repeatable", {"send"
 const struct flag listen_flag = {"--listen",
                                  0,
                                  "ADDR:PORT",
-                                 "serve /metrics there; a bare port is on loopback",
+                                 "serve /metrics and the page; a bare port is on loopback",
                                  {NULL, "listen"}};
 const struct flag names_flag = {
     "--names", 0, "NAMES", "of metrics: tacho (the default) or windows_exporter", {NULL, "names"}};

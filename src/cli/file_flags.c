@@ -39,13 +39,13 @@ static bool lacks_file(const struct arguments *arguments)
     return false;
 }
 
-static bool check_need_of_file(const struct arguments *arguments, struct error *err)
+static bool check_need_of_file(const struct arguments *arguments, bool has_file, struct error *err)
 {
     static const struct flag *const flags[] = {&since_flag,      &until_flag,   &encoding_flag,
                                                &date_order_flag, &decimal_flag, &every_flag};
 
     for (size_t i = 0; i < COUNT_OF(flags); i++) {
-        if (arguments_find(arguments, flags[i]) && lacks_file(arguments))
+        if (arguments_find(arguments, flags[i]) && !has_file)
             return error_set(err, "%s is for a file; give --from FILE", flags[i]->name);
     }
     return true;
@@ -88,8 +88,7 @@ static bool read_options(const struct arguments *arguments, struct replay_option
     options->every_ms = arguments_number(arguments, &every_flag);
     options->date_order = (enum date_order)choice_from_one(arguments, &date_order_flag);
     options->decimal_mark = marks[choice_from_one(arguments, &decimal_flag)];
-    if (!check_need_of_file(arguments, err) ||
-        !read_time(arguments, &since_flag, &options->since_ns, err) ||
+    if (!read_time(arguments, &since_flag, &options->since_ns, err) ||
         !read_time(arguments, &until_flag, &options->until_ns, err) ||
         !read_encoding(arguments_text(arguments, &encoding_flag), &options->code_page, err))
         return false;
@@ -98,13 +97,19 @@ static bool read_options(const struct arguments *arguments, struct replay_option
     return !zone || zone_find(zone, &options->zone, err) || error_wrap(err, "--timezone");
 }
 
-enum outcome file_flags_read(const struct arguments *arguments, struct log *log,
-                             struct replay_options *options)
+enum outcome file_flags_read_for(const struct arguments *arguments, bool has_file, struct log *log,
+                                 struct replay_options *options)
 {
     struct error err;
 
     *options = REPLAY_OPTIONS(log);
-    return read_options(arguments, options, &err)
+    return check_need_of_file(arguments, has_file, &err) && read_options(arguments, options, &err)
                ? OUTCOME_FINE
                : arguments_refuse(arguments, log, "%s", err.message);
+}
+
+enum outcome file_flags_read(const struct arguments *arguments, struct log *log,
+                             struct replay_options *options)
+{
+    return file_flags_read_for(arguments, !lacks_file(arguments), log, options);
 }

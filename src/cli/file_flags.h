@@ -18,3 +18,6 @@ extern const struct flag every_flag;
  * where the command takes --from and has none. */
 enum outcome file_flags_read(const struct arguments *arguments, struct log *log,
                              struct replay_options *options);
+/* Likewise, for a command whose file may also be a plain argument. */
+enum outcome file_flags_read_for(const struct arguments *arguments, bool has_file, struct log *log,
+                                 struct replay_options *options);

@@ -10,6 +10,7 @@ add_library(tacho_os STATIC
     signals.c
     workers.c
     zone.c
+    ${TACHO_OS}/browser.c
     ${TACHO_OS}/code_page.c
     ${TACHO_OS}/console.c
     ${TACHO_OS}/datagram.c

@@ -1,6 +1,6 @@
 /* Where rounds go. Everything here is for the loop thread, and nothing blocks on a receiver. */
 #pragma once
-#include "base/log.h"
+#include "base/fault.h"
 #include "config/settings.h"
 #include "model/round.h"
 #include "os/workers.h"
@@ -23,6 +23,7 @@ struct sink_context {
     bool is_replay;
     struct spool *spool; /* or NULL */
     uint64_t spool_key;  /* of this output */
+    struct agent *agent; /* opaque but to its web server; NULL unless the rounds are live */
 };
 
 /* For the object `Tacho Output`. Every value that a sink is given ends up in one of the three. */
@@ -32,6 +33,7 @@ struct sink_health {
     uint64_t values_queued;  /* now */
     uint64_t bytes_sent;
     uint64_t errors;
+    const struct mishap *last_error; /* the sink's own, or NULL; it holds no secret */
 
     /* For a replay. */
     uint64_t values_held; /* those of the queued that wait for later rounds, or for `finish` */

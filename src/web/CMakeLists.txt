@@ -2,22 +2,33 @@ add_library(tacho_web STATIC
     about.c
     address.c
     answer.c
+    api.c
     archive_file.c
     archive_query.c
     archive_series.c
     archive_tree.c
     board.c
     curve.c
+    demand.c
+    dialog.c
+    errands.c
+    gate.c
     gzip.c
+    live.c
     page.c
+    parameters.c
     report.c
     request.c
     response.c
-    routes.c
+    router.c
+    scout.c
+    scrapes.c
     series_name.c
     server.c
     site.c
     snapshot.c
+    status.c
+    stream.c
     transcript.c
     tree.c
     visit.c

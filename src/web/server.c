@@ -1,5 +1,7 @@
 #include "web/server.h"
 
+#include "web/address.h"
+
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,16 +13,22 @@ enum {
     PIECE_BYTES = 64 << 10, /* a client shows progress by taking this much */
     MAX_DRAINED_BYTES = 1 << 20,
     SWEEP_MS = 5000,
+    HEARTBEAT_MS = 15000, /* so that a proxy keeps a quiet stream open */
 };
 
-enum phase { PHASE_NEW, PHASE_SENDING, PHASE_IDLE, PHASE_DRAINING, PHASE_CLOSING };
+enum phase {
+    PHASE_NEW,
+    PHASE_WAITING /* for a dialog */,
+    PHASE_SENDING,
+    PHASE_IDLE,
+    PHASE_DRAINING,
+    PHASE_CLOSING
+};
 
 /* How long each may last without progress. The bytes of a request are none until it is whole. */
 static const uint64_t patience_ms[] = {
-    [PHASE_NEW] = 10000,
-    [PHASE_SENDING] = 30000,
-    [PHASE_IDLE] = 300000,
-    [PHASE_DRAINING] = 2000,
+    [PHASE_NEW] = 10000,   [PHASE_WAITING] = 120000, [PHASE_SENDING] = 30000,
+    [PHASE_IDLE] = 300000, [PHASE_DRAINING] = 2000,
 };
 
 struct client {
@@ -35,10 +43,13 @@ struct client {
     struct request request;
     struct buffer head;
     struct body *body;
+    struct dialog *dialog;
+    struct json_answer events; /* of a stream: those that are being sent */
     struct text unsent;
     size_t writing_bytes;
     size_t drained_bytes;
     bool is_last_response;
+    bool is_stream;
 };
 
 struct server {
@@ -48,6 +59,8 @@ struct server {
     uv_thread_t thread;
     uv_tcp_t listener;
     uv_async_t stop;
+    uv_async_t news; /* in some dialog */
+    int port;
     uv_timer_t sweep;
     struct client *oldest; /* all but those that are closing */
     struct client *newest;
@@ -62,6 +75,7 @@ struct server {
 
 static void accept_waiting(struct server *server);
 static void start_reading(struct client *client, enum phase phase);
+static void follow_dialog(struct client *client);
 
 static uv_stream_t *stream_of(struct client *client)
 {
@@ -110,6 +124,7 @@ static void on_closed(uv_handle_t *handle)
     body_release(client->body);
     request_release(&client->request);
     buffer_release(&client->head);
+    buffer_release(&client->events.bytes);
     free(client);
     if (--server->client_count == 0)
         uv_timer_stop(&server->sweep);
@@ -124,6 +139,8 @@ static void close_client(struct client *client)
     client->phase = PHASE_CLOSING;
     unlink_client(client);
     stop_counting_body(client);
+    dialog_abandon(client->dialog);
+    client->dialog = NULL;
 }
 
 static void cut_off(struct client *client)
@@ -141,12 +158,13 @@ static void write_piece(struct client *client)
     struct text piece = text_head(client->unsent, PIECE_BYTES);
     const uv_buf_t parts[] = {uv_buf_init(client->head.data, (unsigned)client->head.size),
                               uv_buf_init((char *)piece.data, (unsigned)piece.size)};
+    unsigned first = client->head.size > 0 ? 0 : 1;
 
     note_progress(client, PHASE_SENDING);
     client->unsent = text_skip(client->unsent, piece.size);
     client->writing_bytes = client->head.size + piece.size;
-    if (client->head.failed ||
-        uv_write(&client->write, stream_of(client), parts, piece.size > 0 ? 2 : 1, on_written) != 0)
+    if (client->head.failed || uv_write(&client->write, stream_of(client), parts + first,
+                                        (piece.size > 0 ? 2 : 1) - first, on_written) != 0)
         cut_off(client);
 }
 
@@ -173,6 +191,11 @@ static void on_written(uv_write_t *write, int status)
     buffer_truncate(&client->head, 0);
     if (client->unsent.size > 0) {
         write_piece(client);
+        return;
+    }
+    if (client->is_stream) {
+        note_progress(client, PHASE_WAITING);
+        follow_dialog(client);
         return;
     }
     stop_counting_body(client);
@@ -205,25 +228,9 @@ static void hold_body(struct client *client, struct body *body)
     }
 }
 
-static struct response response_to(struct client *client, enum request_state state)
+static void send_response(struct client *client, struct response response, bool wants_content)
 {
-    struct server *server = client->server;
-
-    if (state == REQUEST_WHOLE)
-        return server->handler(server->context, &client->request);
-    server->errors++;
-    if (state == REQUEST_TOO_LARGE)
-        return (struct response){STATUS_HEAD_TOO_LARGE, "the request's head is over 16 KiB\n"};
-    return (struct response){STATUS_BAD_REQUEST, "this is no HTTP/1 request\n"};
-}
-
-static void respond(struct client *client, enum request_state state)
-{
-    struct response response = response_to(client, state);
-    bool wants_content = state != REQUEST_WHOLE || strcmp(client->request.method, "HEAD") != 0;
-
     uv_read_stop(stream_of(client));
-    client->is_last_response = state != REQUEST_WHOLE || !client->request.wants_more;
     response_add_head(&client->head, &response, client->is_last_response);
     client->unsent = wants_content ? response_content(&response) : TEXT_OF("");
     if (wants_content && response.body)
@@ -231,7 +238,114 @@ static void respond(struct client *client, enum request_state state)
     write_piece(client);
 }
 
+static bool is_head(const struct client *client)
+{
+    return strcmp(client->request.method, "HEAD") == 0;
+}
+
+/* --- Dialogs -------------------------------------------------------------------------------- */
+
+static void send_answer(struct client *client)
+{
+    struct json_answer *answer = &client->events;
+    struct body *body = body_new(0);
+
+    dialog_abandon(client->dialog);
+    client->dialog = NULL;
+    if (!body) {
+        cut_off(client);
+        return;
+    }
+    body->bytes = answer->bytes;
+    answer->bytes = (struct buffer){0};
+    send_response(client,
+                  (struct response){answer->status, .body = body, .type = RESPONSE_JSON,
+                                    .is_gzipped = answer->is_gzipped},
+                  !is_head(client));
+    body_release(body);
+}
+
+/* For a client that is waiting. It is still being read from, which shows when it goes. */
+static void follow_dialog(struct client *client)
+{
+    buffer_truncate(&client->events.bytes, 0);
+
+    enum dialog_state state = dialog_take(client->dialog, &client->events);
+    if (state == DIALOG_BROKEN) {
+        cut_off(client);
+    } else if (state == DIALOG_ANSWERED) {
+        send_answer(client);
+    } else if (client->events.bytes.size > 0) {
+        if (!client->is_stream)
+            response_add_stream_head(&client->head);
+        client->is_stream = true;
+        client->unsent = buffer_text(&client->events.bytes);
+        write_piece(client);
+    }
+}
+
+/* Serving one client reorders the list, and can close others. */
+static void on_news(uv_async_t *news)
+{
+    struct server *server = news->data;
+    struct client *clients[SERVER_MAX_CLIENTS];
+    size_t count = 0;
+
+    for (struct client *client = server->oldest; client; client = client->newer)
+        clients[count++] = client;
+    for (size_t i = 0; i < count; i++) {
+        if (clients[i]->phase == PHASE_WAITING)
+            follow_dialog(clients[i]);
+        else if (clients[i]->dialog && dialog_is_broken(clients[i]->dialog))
+            cut_off(clients[i]);
+    }
+}
+
 /* --- Requests ------------------------------------------------------------------------------- */
+
+static void refuse(struct client *client, enum request_state state)
+{
+    struct response response = {STATUS_BAD_REQUEST, "this is no HTTP/1 request\n"};
+
+    if (state == REQUEST_TOO_LARGE)
+        response = (struct response){STATUS_HEAD_TOO_LARGE, "the request's head is over 16 KiB\n"};
+    if (state == REQUEST_BODY_TOO_LARGE)
+        response = RESPONSE_ERROR(STATUS_BODY_TOO_LARGE, "the request's body is over 64 KiB");
+    client->server->errors++;
+    client->is_last_response = true;
+    send_response(client, response, true);
+}
+
+static enum request_state ask_for_body(struct client *client)
+{
+    const struct text go_on = TEXT_OF("HTTP/1.1 100 Continue\r\n\r\n");
+    const uv_buf_t part = uv_buf_init((char *)go_on.data, (unsigned)go_on.size);
+    enum request_state state = request_continue(&client->request);
+
+    note_progress(client, PHASE_NEW);
+    if (state == REQUEST_PARTIAL && request_header(&client->request, "Expect").size > 0)
+        uv_try_write(stream_of(client), &part, 1);
+    return state;
+}
+
+/* Gives REQUEST_PARTIAL once there is nothing more to do. */
+static enum request_state respond(struct client *client)
+{
+    struct server *server = client->server;
+    struct response response = server->handler(server->context, &client->request);
+
+    if (response.status == STATUS_CONTINUE)
+        return ask_for_body(client);
+    client->is_last_response = !client->request.wants_more;
+    if ((client->dialog = response.dialog)) {
+        note_progress(client, PHASE_WAITING);
+        dialog_await(client->dialog, &server->news);
+        follow_dialog(client);
+    } else {
+        send_response(client, response, !is_head(client));
+    }
+    return REQUEST_PARTIAL;
+}
 
 static void lend_input(uv_handle_t *handle, size_t suggested_size, uv_buf_t *input)
 {
@@ -244,17 +358,22 @@ static void lend_input(uv_handle_t *handle, size_t suggested_size, uv_buf_t *inp
 static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *input)
 {
     struct client *client = stream->data;
+    bool is_expected = client->phase == PHASE_NEW || client->phase == PHASE_IDLE;
 
-    if (size > 0 && client->phase == PHASE_DRAINING)
+    if (size > 0 && !is_expected) {
         client->drained_bytes += (size_t)size;
+        client->is_last_response = true;
+    }
     if (size < 0 || client->drained_bytes > MAX_DRAINED_BYTES) {
         close_client(client);
-    } else if (size > 0 && client->phase != PHASE_DRAINING) {
+    } else if (size > 0 && is_expected) {
         enum request_state state =
             request_read(&client->request, (struct text){input->base, (size_t)size});
 
+        while (state == REQUEST_WHOLE)
+            state = respond(client);
         if (state != REQUEST_PARTIAL)
-            respond(client, state);
+            refuse(client, state);
     }
 }
 
@@ -274,8 +393,14 @@ static void on_sweep(uv_timer_t *timer)
 
     for (struct client *client = server->oldest, *next; client; client = next) {
         next = client->newer;
-        if (uv_now(&server->loop) - client->progress_ms > patience_ms[client->phase])
+        uint64_t quiet_ms = uv_now(&server->loop) - client->progress_ms;
+
+        if (client->is_stream && client->phase == PHASE_WAITING && quiet_ms >= HEARTBEAT_MS) {
+            client->unsent = TEXT_OF(":\n\n");
+            write_piece(client);
+        } else if (quiet_ms > patience_ms[client->phase]) {
             cut_off(client);
+        }
     }
 }
 
@@ -330,6 +455,8 @@ static void close_handles(struct server *server)
         close_client(server->oldest);
     uv_close((uv_handle_t *)&server->listener, NULL);
     uv_close((uv_handle_t *)&server->sweep, NULL);
+    if (server->news.data)
+        uv_close((uv_handle_t *)&server->news, NULL);
 }
 
 static void on_stop(uv_async_t *stop)
@@ -345,6 +472,16 @@ static void serve(void *context)
     uv_run(&server->loop, UV_RUN_DEFAULT);
 }
 
+static int find_port(struct server *server)
+{
+    struct address bound = {0};
+    int size = sizeof bound.socket;
+    int status = uv_tcp_getsockname(&server->listener, &bound.socket.any, &size);
+
+    server->port = address_port(&bound);
+    return status;
+}
+
 static int start(struct server *server, const struct sockaddr *address)
 {
     const uv_thread_options_t options = {UV_THREAD_HAS_STACK_SIZE, STACK_BYTES};
@@ -356,6 +493,10 @@ static int start(struct server *server, const struct sockaddr *address)
     int status = uv_tcp_bind(&server->listener, address, 0);
     if (status == 0)
         status = uv_listen((uv_stream_t *)&server->listener, BACKLOG, on_connection);
+    if (status == 0)
+        status = find_port(server);
+    if (status == 0 && (status = uv_async_init(&server->loop, &server->news, on_news)) == 0)
+        server->news.data = server;
     if (status == 0)
         status = uv_async_init(&server->loop, &server->stop, on_stop);
     if (status != 0) {
@@ -395,6 +536,11 @@ void server_close(struct server *server)
     uv_thread_join(&server->thread);
     uv_loop_close(&server->loop);
     free(server);
+}
+
+int server_port(const struct server *server)
+{
+    return server->port;
 }
 
 struct server_counts server_counts(struct server *server)

@@ -4,8 +4,7 @@
  * their limit, the client that has gone longest without progress gives way. */
 #pragma once
 #include "base/error.h"
-#include "web/request.h"
-#include "web/response.h"
+#include "web/dialog.h"
 
 #include <uv.h>
 
@@ -33,5 +32,6 @@ struct server *server_open(const struct sockaddr *address, server_handler *handl
  */
 void server_close(struct server *server);
 
-/* Any thread. */
+/* Both for any thread. The port is the system's choice if 0 was asked for. */
+int server_port(const struct server *server);
 struct server_counts server_counts(struct server *server);

@@ -325,5 +325,8 @@ struct sink_health courier_health(const struct courier *courier)
     health.values_queued -= parcel->values_delivered + parcel->values_refused;
     health.bytes_sent = courier->bytes_sent;
     health.errors = courier->errors;
+    health.last_error = mishap_later(health.last_error, &courier->outage.last);
+    health.last_error = mishap_later(health.last_error, &courier->refusal.last);
+    health.last_error = mishap_later(health.last_error, &courier->overflow.last);
     return health;
 }

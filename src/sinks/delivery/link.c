@@ -96,6 +96,7 @@ struct sink_health link_health(const struct link *link)
     struct sink_health health = queue_health(link->queue);
 
     health.errors = link->errors;
+    health.last_error = mishap_later(health.last_error, &link->fault.last);
     if (link->is_replay && !health.is_delivering)
         health.is_delivering = unconfirmed_bytes(link) > 0;
     return health;

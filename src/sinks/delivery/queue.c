@@ -241,6 +241,7 @@ struct sink_health queue_health(const struct queue *queue)
     if (queue->spill) {
         health.values_dropped += spill_dropped(queue->spill);
         health.values_queued += spill_queued(queue->spill);
+        health.last_error = spill_last_error(queue->spill);
     }
     return health;
 }

@@ -391,3 +391,8 @@ uint64_t spill_dropped(const struct spill *spill)
 {
     return spill->values_dropped;
 }
+
+const struct mishap *spill_last_error(const struct spill *spill)
+{
+    return mishap_later(NULL, &spill->fault.last);
+}

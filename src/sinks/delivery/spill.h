@@ -39,3 +39,5 @@ bool spill_lets_pass(struct spill *spill);
 /* Values that are in none of the lanes. */
 uint64_t spill_queued(const struct spill *spill);
 uint64_t spill_dropped(const struct spill *spill);
+/* NULL if there has been none. */
+const struct mishap *spill_last_error(const struct spill *spill);

@@ -221,9 +221,12 @@ static struct sink_health health(const void *sink)
     const struct recorder *self = sink;
     uint64_t dropped = self->refused + self->counts.dropped;
 
-    return (struct sink_health){self->counts.saved, dropped,
-                                self->given - self->counts.saved - dropped, self->counts.bytes,
-                                self->errors};
+    return (struct sink_health){self->counts.saved,
+                                dropped,
+                                self->given - self->counts.saved - dropped,
+                                self->counts.bytes,
+                                self->errors,
+                                mishap_later(&self->write_fault.last, &self->queue_fault.last)};
 }
 
 static void close_recorder(void *sink)

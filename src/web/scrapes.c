@@ -1,4 +1,4 @@
-#include "web/routes.h"
+#include "web/scrapes.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -17,7 +17,7 @@ struct page {
     uint64_t posting_number; /* 0 if the body is of no use */
 };
 
-struct routes {
+struct scrapes {
     struct board *board;
     struct gzip *gzip;
     struct page plain[EXPOSITION_COUNT];
@@ -27,28 +27,28 @@ struct routes {
     atomic_uint_fast64_t values_served;
 };
 
-struct routes *routes_new(struct board *board, struct gzip *gzip)
+struct scrapes *scrapes_new(struct board *board, struct gzip *gzip)
 {
-    struct routes *routes = malloc(sizeof *routes);
+    struct scrapes *scrapes = malloc(sizeof *scrapes);
 
-    if (routes)
-        *routes = (struct routes){board, gzip, .unpacked = {.limit = SNAPSHOT_MAX_TEXT_BYTES}};
-    return routes;
+    if (scrapes)
+        *scrapes = (struct scrapes){board, gzip, .unpacked = {.limit = SNAPSHOT_MAX_TEXT_BYTES}};
+    return scrapes;
 }
 
-void routes_free(struct routes *routes)
+void scrapes_free(struct scrapes *scrapes)
 {
-    if (!routes)
+    if (!scrapes)
         return;
     for (size_t i = 0; i < EXPOSITION_COUNT; i++) {
-        body_release(routes->plain[i].body);
-        body_release(routes->gzipped[i].body);
+        body_release(scrapes->plain[i].body);
+        body_release(scrapes->gzipped[i].body);
     }
-    buffer_release(&routes->unpacked);
-    free(routes);
+    buffer_release(&scrapes->unpacked);
+    free(scrapes);
 }
 
-static void pack(struct routes *self, bool is_last)
+static void pack(struct scrapes *self, bool is_last)
 {
     self->packed->failed |= self->unpacked.failed;
     gzip_add(self->gzip, self->packed, buffer_text(&self->unpacked), is_last);
@@ -62,7 +62,7 @@ static void pack_piece(void *context, struct buffer *text)
 }
 
 /* NULL when out of memory. */
-static struct body *body_for(struct routes *self, struct posting posting,
+static struct body *body_for(struct scrapes *self, struct posting posting,
                              enum exposition exposition, bool is_gzipped)
 {
     struct page *page = is_gzipped ? &self->gzipped[exposition] : &self->plain[exposition];
@@ -100,7 +100,7 @@ static enum exposition exposition_for(const struct request *request)
                : EXPOSITION_TEXT;
 }
 
-static struct response answer_metrics(struct routes *self, const struct request *request,
+static struct response answer_metrics(struct scrapes *self, const struct request *request,
                                       struct posting posting)
 {
     enum exposition exposition = exposition_for(request);
@@ -119,47 +119,26 @@ static struct response answer_metrics(struct routes *self, const struct request 
                              .headers = "Vary: Accept, Accept-Encoding\r\n"};
 }
 
-static struct response answer_health(struct routes *self, const struct request *request,
-                                     struct posting posting)
+struct response scrapes_answer_metrics(struct scrapes *scrapes, const struct request *request)
 {
-    (void)self;
-    (void)request;
+    struct response response = answer_metrics(scrapes, request, board_take(scrapes->board));
+
+    board_put_back(scrapes->board);
+    return response;
+}
+
+struct response scrapes_answer_health(struct scrapes *scrapes)
+{
+    struct posting posting = board_take(scrapes->board);
+
+    board_put_back(scrapes->board);
     if (!posting.snapshot)
         return NO_ROUND;
     return posting.is_overdue ? (struct response){STATUS_UNAVAILABLE, "rounds have stopped\n"}
                               : (struct response){STATUS_OK, "ok\n"};
 }
 
-static const struct route {
-    const char *path;
-    struct response (*answer)(struct routes *self, const struct request *request,
-                              struct posting posting);
-} table[] = {
-    {"/metrics", answer_metrics},
-    {"/healthz", answer_health},
-};
-
-struct response routes_answer(void *context, const struct request *request)
+uint64_t scrapes_values_served(struct scrapes *scrapes)
 {
-    struct routes *self = context;
-    const struct route *route = NULL;
-
-    for (size_t i = 0; i < COUNT_OF(table); i++) {
-        if (text_is(request->path, table[i].path))
-            route = &table[i];
-    }
-    if (!route)
-        return (struct response){STATUS_NOT_FOUND, "not found; try /metrics or /healthz\n"};
-    if (strcmp(request->method, "GET") != 0 && strcmp(request->method, "HEAD") != 0)
-        return (struct response){STATUS_METHOD_NOT_ALLOWED, "only GET and HEAD are allowed\n",
-                                 .headers = "Allow: GET, HEAD\r\n"};
-
-    struct response response = route->answer(self, request, board_take(self->board));
-    board_put_back(self->board);
-    return response;
-}
-
-uint64_t routes_values_served(struct routes *routes)
-{
-    return routes->values_served;
+    return scrapes->values_served;
 }
