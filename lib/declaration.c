@@ -67,6 +67,27 @@ bool tacho_object_is_reserved(const char *name, size_t size)
     return false;
 }
 
+static const char *skip_marks(const char *name)
+{
+    return name + strspn(name, " !\"#$%&'+,-./:;<=>?@[]^_`{|}~");
+}
+
+/* Most outputs spell Network-Interface as they do Network Interface. */
+static bool looks_reserved(const char *name)
+{
+    for (const char *const *reserved = reserved_objects; *reserved; reserved++) {
+        const char *a = skip_marks(name), *b = skip_marks(*reserved);
+
+        while (*a && lower(*a) == lower(*b)) {
+            a = skip_marks(a + 1);
+            b = skip_marks(b + 1);
+        }
+        if (!*a && !*b)
+            return true;
+    }
+    return false;
+}
+
 /* Takes a character. What is not UTF-8 gives 0. */
 static uint32_t take_character(const char **rest)
 {
@@ -125,7 +146,7 @@ static bool check_object(const char *name, struct reason *reason)
         return false;
     if (!name[strspn(name, "0123456789")])
         return reason_set(reason, "the object's name, \"%s\", would be taken for an index", name);
-    if (tacho_object_is_reserved(name, strlen(name)))
+    if (tacho_object_is_reserved(name, strlen(name)) || looks_reserved(name))
         return reason_set(reason, "the object's name, \"%s\", is kept for the system", name);
     return true;
 }
