@@ -84,6 +84,31 @@ static struct last *last_of(const struct total *total, size_t member)
     return total->last + member * total->running_count;
 }
 
+bool total_widen(struct total *total, const struct schema *schema)
+{
+    struct total *wider = total_new(schema);
+
+    if (!wider || !ARRAY_RESERVE(wider->last, wider->last_capacity,
+                                 total->member_count * wider->running_count + 1)) {
+        total_free(wider);
+        return false;
+    }
+    memcpy(wider->columns, total->columns, total->schema->counter_count * sizeof *total->columns);
+    memset(wider->last, 0, wider->last_capacity * sizeof *wider->last);
+    for (size_t i = 0; i < total->member_count; i++)
+        memcpy(last_of(wider, i), last_of(total, i), total->running_count * sizeof *total->last);
+
+    wider->members = total->members;
+    wider->member_count = total->member_count;
+    wider->member_capacity = total->member_capacity;
+    wider->by_identity = total->by_identity;
+    free(total->last);
+    free(total->columns);
+    *total = *wider;
+    free(wider);
+    return true;
+}
+
 /* NULL when out of memory. */
 static struct last *take_member(struct total *total, uint64_t identity)
 {

@@ -12,6 +12,9 @@ struct total;
 /* NULL when out of memory. */
 struct total *total_new(const struct schema *schema);
 void total_free(struct total *total);
+/* Carries on under a schema that has the same counters first, and more. Call it between reads.
+ * False, with nothing changed, when out of memory. */
+bool total_widen(struct total *total, const struct schema *schema);
 
 /* Call these on each read: begin, take once for each row that counts, then end. */
 void total_begin(struct total *total);

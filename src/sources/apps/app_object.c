@@ -214,15 +214,13 @@ static bool renew_schema(struct app_object *object, const struct app_listener *l
                                  true, edition->counters, object->column_count, .is_guest = true}};
     memcpy(edition->counters, object->columns, size);
 
-    struct total *total = total_new(&edition->schema);
-    if (!total) {
+    if (object->total ? !total_widen(object->total, &edition->schema)
+                      : !(object->total = total_new(&edition->schema))) {
         free(edition);
         return false;
     }
     if (object->edition && listener->retire)
         listener->retire(listener->context, &object->edition->schema);
-    total_free(object->total);
-    object->total = total;
     object->edition = edition;
     return true;
 }

@@ -16,7 +16,9 @@ struct account {
     size_t segment_count;
     size_t series_count;
     struct allowance allowance;
-    uint64_t told_in; /* the last read that reported its limit of instances */
+    /* Of this read. */
+    size_t checked_count;
+    bool is_told; /* of its limit of instances */
 };
 
 /* A live file. One that was refused is kept too, so that its table is not read again and again. */
@@ -154,6 +156,8 @@ static void dismiss(struct segment *segment)
 static void admit(struct app_reader *self, struct segment *segment, const struct app_file *file)
 {
     dismiss(segment);
+    if (segment->header.counter_count <= SEGMENT_MAX_COUNTERS)
+        segment->account->checked_count += segment->header.counter_count;
     if (!(segment->copy = copy_new(file, &segment->header, &segment->refusal)))
         return;
 
@@ -198,9 +202,9 @@ static struct segment *add_segment(struct app_reader *self, const struct app_fil
 
     if (account->segment_count == APP_MAX_INSTANCES) {
         error_format(&cause, "more than the limit of %d instances", APP_MAX_INSTANCES);
-        if (account->told_in != self->read_count)
+        if (!account->is_told)
             report(self, "applications of", account->name, &cause);
-        account->told_in = self->read_count;
+        account->is_told = true;
         return NULL;
     }
 
@@ -239,6 +243,9 @@ static bool take_file(struct app_reader *self, const struct app_file *file, stru
     bool is_waiting = !segment->member && segment->series_count > 0;
     if (memcmp(&header, &segment->header, sizeof header) != 0 || file->size != segment->size ||
         (is_waiting && has_room(segment))) {
+        /* A table takes time to check, and its owner can bring new ones without end. */
+        if (account->checked_count >= APP_MAX_CHECKED)
+            return true;
         segment->header = header;
         segment->size = file->size;
         admit(self, segment, file);
@@ -283,6 +290,12 @@ bool app_reader_read(struct app_reader *reader, const struct app_listener *liste
 
     reader->read_count++;
     reader->listener = listener;
+    for (size_t i = 0; i < reader->accounts.by_key.count; i++) {
+        struct account *account = reader->accounts.items[i];
+
+        account->checked_count = 0;
+        account->is_told = false;
+    }
     if (!folder_walk(reader->folder, &(struct folder_visitor){on_live, report_file, reader}, err))
         return false;
     forget_unseen(reader);

@@ -15,6 +15,7 @@ enum { APP_MAX_ACCOUNTS = 1024 };
 enum {
     APP_MAX_INSTANCES = 1024,
     APP_MAX_SERIES = 32768,
+    APP_MAX_CHECKED = 32768, /* counters of new or changed tables in one read; the rest wait */
     /* These two are over the reader's life, since a schema lasts as long. */
     APP_MAX_COUNTERS = 4096, /* that it was the first to declare */
     APP_MAX_SCHEMAS = 256,   /* one for each table that brought such counters */

@@ -95,6 +95,31 @@ TEST(different_tables_make_one_object)
     app_rig_close(&rig);
 }
 
+/* Prometheus takes a fall for a restart, and all that is left for news. */
+TEST(an_upgrade_with_a_new_counter_does_not_set_the_total_back)
+{
+    static const struct tacho_counter later[] = {{"Errors", TACHO_RATE}, {"Bytes", TACHO_TOTAL}};
+
+    app_rig_open(&rig);
+
+    struct tacho *first = open_with("first", table, 2, 1000);
+    struct tacho *second = open_with("second", table, 2, 200);
+    struct tacho *third = open_with("third", table, 2, 30);
+    app_rig_read(&rig);
+    tacho_close(first);
+    first = open_with("first", later, 2, 7);
+    tacho_add(first, 1, 4);
+    tacho_add(third, 0, 10);
+    app_rig_read(&rig);
+    assert_int_equal(value_of("_Total", "Bytes"), 244);
+    assert_int_equal(value_of("_Total", "Bytes/sec"), 1244);
+    assert_int_equal(value_of("_Total", "Errors/sec"), 7);
+    tacho_close(first);
+    tacho_close(second);
+    tacho_close(third);
+    app_rig_close(&rig);
+}
+
 TEST(a_counter_that_changes_its_type_is_not_mixed_with_its_former_self)
 {
     app_rig_open(&rig);
@@ -283,6 +308,29 @@ TEST(no_byte_of_a_segment_can_do_harm)
     app_rig_close(&rig);
 }
 
+TEST(one_account_cannot_keep_a_read_checking_tables)
+{
+    enum { FITTING = APP_MAX_CHECKED / SEGMENT_MAX_COUNTERS };
+    struct forgery all[FITTING + 1];
+
+    app_rig_open(&rig);
+    for (size_t i = 0; i < COUNT_OF(all); i++) {
+        all[i] = forge();
+        ((struct segment_header *)all[i].bytes)->counter_count = SEGMENT_MAX_COUNTERS;
+    }
+    for (size_t reads = 0; reads < 2; reads++) {
+        size_t refused = 0;
+
+        app_rig_read(&rig);
+        for (const char *at = buffer_string(&rig.problems); (at = strstr(at, "cut short")); at++)
+            refused++;
+        assert_int_equal(refused, FITTING + reads);
+    }
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        tacho_withdraw(all[i].publication);
+    app_rig_close(&rig);
+}
+
 static void write_file(const char *name, size_t size)
 {
     char bytes[SAMPLE_SIZE];
@@ -318,12 +366,14 @@ int main(void)
         cmocka_unit_test(the_total_sums_the_live_and_its_rate_keeps_what_leavers_counted),
         cmocka_unit_test(namesakes_are_numbered_by_age),
         cmocka_unit_test(different_tables_make_one_object),
+        cmocka_unit_test(an_upgrade_with_a_new_counter_does_not_set_the_total_back),
         cmocka_unit_test(a_counter_that_changes_its_type_is_not_mixed_with_its_former_self),
         cmocka_unit_test(tables_that_keep_changing_come_to_a_limit),
         cmocka_unit_test(series_past_the_limit_wait_for_room),
         cmocka_unit_test(a_segment_of_version_1_is_read),
         cmocka_unit_test(a_bad_segment_is_named_and_hides_no_other),
         cmocka_unit_test(no_byte_of_a_segment_can_do_harm),
+        cmocka_unit_test(one_account_cannot_keep_a_read_checking_tables),
         cmocka_unit_test(only_leftovers_are_removed),
     };
 
