@@ -208,7 +208,7 @@ def test_the_dll_is_self_contained_and_its_folder_is_closed_to_others(site):
 
     headers = subprocess.check_output(["x86_64-w64-mingw32-objdump", "-p", site.dll], text=True)
     imports = {line.split()[-1].lower() for line in headers.splitlines() if "DLL Name:" in line}
-    assert imports == {"advapi32.dll", "kernel32.dll", "msvcrt.dll"}
+    assert imports == {"advapi32.dll", "kernel32.dll", "msvcrt.dll", "ntdll.dll"}
     assert site.dll.read_bytes() not in site.small_app.read_bytes()
 
 

@@ -8,7 +8,7 @@ add_library(tacho_apps STATIC
 )
 target_link_libraries(tacho_apps PUBLIC tacho_model tacho_core)
 if(WIN32)
-    target_link_libraries(tacho_apps PRIVATE tacho_win32)
+    target_link_libraries(tacho_apps PRIVATE tacho_win32 ntdll)
 endif()
 
 target_sources(tacho_sources PRIVATE apps.c apps_check.c)

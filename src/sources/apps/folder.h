@@ -22,7 +22,7 @@ struct folder_visitor {
 /* Removes leftovers where it may, and follows no link. A missing folder is an empty one. */
 bool folder_walk(const char *folder, const struct folder_visitor *visitor, struct error *err);
 
-/* Copies, and maps nothing: a file that shrinks is an error, and no fault. */
+/* The system makes the copy, so a file that shrinks is an error, and no fault. */
 bool app_file_read(const struct app_file *file, size_t at, void *bytes, size_t size,
                    struct error *err);
 /* The account's name, or else its number. It can wait for the network. */
