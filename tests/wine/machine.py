@@ -32,6 +32,7 @@ class Machine:
         _copy_prefix(Path(os.environ["WINEPREFIX"]).resolve(), prefix)
         self.env = {"WINEPREFIX": str(prefix)}
         self.data = prefix / "drive_c/ProgramData/tacho"
+        self.apps = prefix / "drive_c/ProgramData/tacho-apps"
         self.programs = prefix / "drive_c/Program Files/tacho"
         self.config = self.data / "tacho.yaml"
 
@@ -75,7 +76,7 @@ class Machine:
 
     def reset(self):
         self.run("service", "uninstall")
-        for folder in self.data, self.programs:
+        for folder in self.data, self.apps, self.programs:
             if folder.is_symlink():
                 folder.unlink()
             shutil.rmtree(folder, ignore_errors=True)

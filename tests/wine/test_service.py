@@ -53,6 +53,17 @@ def test_the_service_is_installed_sends_stops_starts_and_is_removed(machine, sta
     assert machine.config.exists() and (machine.data / "logs/tacho.log").exists()
 
 
+def test_installing_makes_the_folder_of_applications_and_follows_no_link(machine, statsd, tmp_path):
+    for _ in range(2):
+        assert "warning" not in install(machine, statsd).stderr
+        assert os.listdir(machine.apps) == ["keep"]
+
+    shutil.rmtree(machine.apps)
+    machine.apps.symlink_to(tmp_path, target_is_directory=True)
+    assert "tacho-apps is a junction or a link" in install(machine, statsd).stderr
+    assert machine.state() == "running" and not (tmp_path / "keep").exists()
+
+
 def test_installing_again_replaces_only_an_unedited_config(machine, statsd):
     install(machine, statsd)
     install(machine, statsd, "--host", "second")

@@ -26,6 +26,8 @@ enum { DAY_SECONDS = 24 * 60 * 60 };
  * there, which is NetworkService, get to change its ACL. */
 #define SERVICE_WRITES \
     "(A;;0x1200af;;;" SERVICE_SID ")(A;OICIIO;0x1301bf;;;" SERVICE_SID ")(A;OICIIO;RC;;;S-1-3-4)"
+/* Whoever has signed in may list the folder and add files, and no more. */
+#define USERS_PUBLISH "(A;;0x1200ab;;;AU)"
 
 static bool find_place(int folder, const char *name, char place[SERVICE_MAX_PATH],
                        struct error *err)
@@ -68,6 +70,31 @@ bool service_prepare(const struct service_places *places, struct error *err)
            protected_folder_claim(places->log_folder, SERVICE_WRITES, false, err) &&
            protected_folder_claim(places->state_folder, SERVICE_WRITES, false, err) &&
            claim_folder_of(places->program, SERVICE_READS USERS_READ, err);
+}
+
+/* Where libtacho puts segments. Its owner could hide them, so that is not left to the first
+ * application. And whoever may add files to a folder may make it a junction while it is empty. */
+static bool claim_folder_of_apps(struct error *err)
+{
+    char anchor[SERVICE_MAX_PATH], folder[SERVICE_MAX_PATH];
+
+    if (!find_place(CSIDL_COMMON_APPDATA, "tacho-apps", folder, err) ||
+        !find_place(CSIDL_COMMON_APPDATA, "tacho-apps\\keep", anchor, err) ||
+        !protected_folder_claim(folder, USERS_PUBLISH, false, err))
+        return false;
+
+    wchar_t *wide = win32_widen(text_from(anchor));
+    if (!wide)
+        return error_no_memory(err);
+
+    HANDLE file =
+        CreateFileW(wide, GENERIC_WRITE, 0, NULL, CREATE_NEW, FILE_FLAG_OPEN_REPARSE_POINT, NULL);
+    bool is_there = file != INVALID_HANDLE_VALUE
+                        ? CloseHandle(file)
+                        : GetLastError() == ERROR_FILE_EXISTS ||
+                              error_win32(err, GetLastError(), "cannot make %s", anchor);
+    free(wide);
+    return is_there;
 }
 
 /* The group goes by a name in the machine's language. Returns an error code. */
@@ -199,6 +226,10 @@ bool service_register(const struct service_places *places, struct log *log, stru
     /* A domain's policy may forbid it, and many counters can be read without. */
     if (!set_membership(true, err))
         log_say(log, LOG_LEVEL_WARNING, "%s; some counters may be missing", err->message);
+    /* An ordinary user's application may have come first, in good faith. */
+    if (!claim_folder_of_apps(err))
+        log_say(log, LOG_LEVEL_WARNING,
+                "applications' counters are not guarded against other users: %s", err->message);
     return true;
 }
 
