@@ -46,7 +46,7 @@ struct tacho_counter {
     const char *help; /* may be NULL */
 };
 
-/* One instance of an object. */
+/* One instance of an object. Modules that pass one to each other must link the shared library. */
 struct tacho;
 
 /* Publishes an instance with all its counters at 0, until it is closed or the process ends. It
