@@ -86,6 +86,7 @@ static const struct schema *find_owner_of_counter(const struct survey *survey, s
 
 struct instance_search {
     struct path path;
+    const struct schema *schema;
     struct nearest nearest;
     bool exists;
 };
@@ -94,14 +95,14 @@ static void consider_instance(void *context, const struct instance *instance)
 {
     struct instance_search *search = context;
 
-    search->exists |= path_selects_instance(search->path, instance->name);
+    search->exists |= match_names_instance(search->path, search->schema, instance->name);
     nearest_offer(&search->nearest, instance->name);
 }
 
 static void mend_instance(const struct survey *survey, const struct schema *schema,
                           struct path *path)
 {
-    struct instance_search search = {*path, {.typed = path->instance}};
+    struct instance_search search = {*path, schema, {.typed = path->instance}};
 
     if (path_selects_all_instances(*path))
         return;

@@ -22,6 +22,7 @@ struct counter_match {
 
 struct match {
     size_t counter_count;
+    bool has_parts;
     struct counter_match *counters;
     struct term *terms;
     size_t term_count;
@@ -51,6 +52,27 @@ bool match_names_object(struct path path, const struct schema *schema)
 bool match_names_counter(struct path path, const struct counter_def *counter)
 {
     return names(path.counter, counter->name, counter->alias);
+}
+
+/* Told by name, so that a path means the same in a log of any format. */
+bool match_has_parts(const struct schema *schema)
+{
+    struct text name = text_from(schema->name);
+
+    return text_strip_prefix(&name, ".NET ") &&
+           (text_is(name, "Allocations") || text_strip_prefix(&name, "Counters:") ||
+            text_strip_prefix(&name, "Meter:"));
+}
+
+static struct text application_of(struct text name)
+{
+    return text_head(name, text_find(name, '/'));
+}
+
+bool match_names_instance(struct path path, const struct schema *schema, struct text name)
+{
+    return path_selects_instance(path, name) ||
+           (match_has_parts(schema) && path_selects_instance(path, application_of(name)));
 }
 
 static uint32_t shortest(uint32_t intervals)
@@ -112,6 +134,7 @@ struct match *match_new(const struct selection *selection, const char *host,
     if (!match)
         return NULL;
     match->counter_count = schema->counter_count;
+    match->has_parts = match_has_parts(schema);
     match->counters = calloc(schema->counter_count + 1, sizeof *match->counters);
     match->result = calloc(schema->counter_count + 1, sizeof *match->result);
     match->named = calloc(schema->counter_count + 1, sizeof *match->named);
@@ -172,19 +195,26 @@ static void apply_chain(struct match *match, uint32_t position, struct text name
     }
 }
 
-const uint32_t *match_instance(struct match *match, struct text name)
+static void apply_terms(struct match *match, struct text name)
 {
     uint32_t position;
 
+    apply_chain(match, match->patterns, name);
+    if (match->by_instance.count > 0 &&
+        map_get(&match->by_instance, hash_text_lower(name), &position))
+        apply_chain(match, position, name);
+}
+
+const uint32_t *match_instance(struct match *match, struct text name)
+{
     for (size_t i = 0; i < match->counter_count; i++) {
         match->result[i] = match->counters[i].for_all;
         match->excluded[i] = match->counters[i].is_excluded;
         match->named[i] = false;
     }
-    apply_chain(match, match->patterns, name);
-    if (match->by_instance.count > 0 &&
-        map_get(&match->by_instance, hash_text_lower(name), &position))
-        apply_chain(match, position, name);
+    apply_terms(match, name);
+    if (match->has_parts)
+        apply_terms(match, application_of(name));
     for (size_t i = 0; i < match->counter_count; i++)
         match->result[i] = match->excluded[i] ? 0 : shortest(match->result[i]);
     return match->result;

@@ -25,3 +25,7 @@ const bool *match_named(const struct match *match);
 /* What a path means for the names in a schema, and for their aliases. */
 bool match_names_object(struct path path, const struct schema *schema);
 bool match_names_counter(struct path path, const struct counter_def *counter);
+/* As path_selects_instance. But where the instances are parts of applications, named
+ * application/part, a path that selects the application selects all its parts too. */
+bool match_names_instance(struct path path, const struct schema *schema, struct text name);
+bool match_has_parts(const struct schema *schema);

@@ -203,7 +203,8 @@ void table_narrow(struct table *table, struct path path, size_t *first, size_t *
 
     *first = 0;
     *end = table->row_count;
-    if (!path_names_one_instance(path) || (table->by_name.count == 0 && !index_names(table)))
+    if (!path_names_one_instance(path) || match_has_parts(table->shape.schema) ||
+        (table->by_name.count == 0 && !index_names(table)))
         return;
     bool is_there = map_get(&table->by_name, hash_text_lower(path.instance), &index);
     *first = index;

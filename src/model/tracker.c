@@ -179,7 +179,7 @@ size_t tracker_visit(const struct tracker *tracker, struct path path,
         for (size_t r = first; r < end; r++) {
             const struct row *row = table->rows[r];
 
-            if (!path_selects_instance(path, row->instance.name))
+            if (!match_names_instance(path, table->shape.schema, row->instance.name))
                 continue;
             for (size_t i = 0; i < row->track_count; i++) {
                 const struct series *series = &row->series[i];

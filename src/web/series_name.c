@@ -10,7 +10,7 @@ bool series_name_matches(const struct series *series, struct path path)
 {
     return match_names_object(path, series->schema) && match_names_counter(path, series->counter) &&
            path_selects_host(path, series->host) &&
-           (series->instance ? path_selects_instance(path, series->instance->name)
+           (series->instance ? match_names_instance(path, series->schema, series->instance->name)
                              : path_selects_all_instances(path));
 }
 

@@ -84,6 +84,25 @@ def test_counters_and_meters_are_as_the_program_published(tacho, traces, runtime
         assert (replay.last("duration.count"), replay.last("duration.sum")) == (100, 5050)
 
 
+@pytest.mark.parametrize("kind", ["nettrace", "tacho", "csv"])
+def test_the_name_of_an_application_selects_its_parts(tacho, traces, tmp_path, kind):
+    file = traces / "net10.0.0.nettrace"
+    if kind != "nettrace":
+        tacho.run("convert", file, "-o", file := tmp_path / f"log.{kind}")
+
+    def listed(instance, *args):
+        return tacho.run("list", "--from", file, rf"\.NET Meter:*({instance})\requests",
+                         rf"\.NET Allocations({instance})\*", *args, status=None)
+
+    everything = listed("*").lines()
+    assert r"\.NET Meter:Workload.Meter(workload//home)\requests" in everything
+    assert r"\.NET Allocations(workload/Workload.Small)\Allocated Memory" in everything
+    for instance in "Workload", "workload#*", "*load":
+        assert (listed(instance).lines(), listed(instance).stderr) == (everything, "")
+    assert listed("work").lines() == listed("workload#1").lines() == []
+    assert listed("*", "--exclude", r"\*(workload)\*").lines() == []
+
+
 def test_a_profiled_run_on_windows(tacho, traces):
     replay = Replay(tacho, traces / f"{WINDOWS_TRACE}.nettrace", interval="1s")
     allocated = replay.allocated()

@@ -100,7 +100,7 @@ bool dotnet_path_is_ours(struct path path)
     return dotnet_path_is_for_reports(path);
 }
 
-/* Whether it selects some name/part, or else whatever the part. */
+/* Whether it selects some name/part, or else whatever the part. The name alone selects them all. */
 static bool selects_parts(struct path path, struct text name, bool needs_all)
 {
     char storage[DOTNET_MAX_NAME + 32];
@@ -109,7 +109,7 @@ static bool selects_parts(struct path path, struct text name, bool needs_all)
 
     buffer_add(&parent, name);
     buffer_add_byte(&parent, '/');
-    if (path_selects_all_instances(path))
+    if (path_selects_instance(path, name))
         return true;
     if (needs_all)
         return path.instance.data[path.instance.size - 1] == '*' &&
@@ -234,9 +234,7 @@ static void add_sources(struct request *request, struct text pattern, uint64_t i
 static bool asks_for_reports(const struct request *request, const struct rule *rule)
 {
     return rule->interval_ms > 0 && dotnet_path_is_for_reports(rule->path) &&
-           (path_selects_instance(rule->path, request->name) ||
-            selects_parts(rule->path, request->name, false)) &&
-           !is_excluded(request, rule->path);
+           selects_parts(rule->path, request->name, false) && !is_excluded(request, rule->path);
 }
 
 static void add_reports(struct request *request)

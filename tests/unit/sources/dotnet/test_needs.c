@@ -63,6 +63,7 @@ TEST(only_what_is_selected_of_this_application_is_turned_on)
     expect("8.0", "\\.NET GC\\Gen*", "4 Microsoft-Windows-DotNETRuntime");
     expect("8.0", "\\.NET GC(shop)\\Total Memory", "1 System.Runtime EventCounterIntervalSec=5");
     expect("8.0", "\\.NET Allocations(shop/System.String)\\*", "5 Microsoft-Windows-DotNETRuntime");
+    expect("8.0", "\\.NET Allocations(Shop)\\*", "5 Microsoft-Windows-DotNETRuntime");
     expect("8.0", "\\.NET Allocations(*/System.*)\\*", "5 Microsoft-Windows-DotNETRuntime");
 }
 
@@ -72,6 +73,7 @@ TEST(exclusions_turn_things_off)
            "4 Microsoft-Windows-DotNETRuntime");
     expect("8.0", "\\.NET Allocations\\*|-\\*(Shop/System.*)\\*",
            "5 Microsoft-Windows-DotNETRuntime");
+    expect("8.0", "\\.NET Allocations\\*|-\\*(Shop)\\*", "");
     expect("8.0", "\\.NET Counters:Mine\\*|\\.NET Meter:Mine\\x|-\\*(Shop*)\\*", "");
 }
 
