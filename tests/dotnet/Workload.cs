@@ -51,6 +51,7 @@ namespace Workload
     sealed class Instruments
     {
         readonly Meter meter = new Meter("Workload.Meter");
+        readonly Meter namesake = new Meter("Workload.Meter", "2.0");
         readonly Counter<long> requests;
         readonly Counter<double> weight;
         readonly Histogram<double> duration;
@@ -65,7 +66,8 @@ namespace Workload
             queue = meter.CreateUpDownCounter<int>("queue");
             meter.CreateObservableGauge("temperature", () => -21.5);
             meter.CreateObservableCounter("odometer", () => 1000 + published);
-            meter.CreateObservableUpDownCounter("stock", () => 500 - published);
+            meter.CreateObservableUpDownCounter("stock", () => 300 - published);
+            namesake.CreateObservableUpDownCounter("stock", () => 200);
         }
 
         public void Publish(int value)

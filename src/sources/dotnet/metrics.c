@@ -19,6 +19,7 @@ struct reported_series {
     double weight;
     uint64_t clock;
     double interval_s;
+    uint64_t batch;
     int64_t seen_ns; /* the last round before which it was reported */
     bool is_fresh;   /* reported since the last round */
     bool was_shown;  /* since the last report */
@@ -79,21 +80,28 @@ static struct reported_series *find_series(struct dotnet_metrics *self,
     return &self->series[self->count++];
 }
 
-static void add_to_total(struct reported_series *series, double increment)
+static bool is_in_batch(const struct reported_series *series, const struct dotnet_report *report)
+{
+    return report->batch != 0 && report->batch == series->batch;
+}
+
+static void add_to_total(struct reported_series *series, const struct dotnet_report *report)
 {
     if (isnan(series->value))
         series->value = 0;
-    if (isfinite(series->value + increment)) {
-        series->value += increment;
+    if (!isfinite(series->value + report->value))
+        return;
+    series->value += report->value;
+    if (!is_in_batch(series, report))
         series->clock += (uint64_t)(series->interval_s * SCHEMA_TICKS_PER_SECOND + 0.5);
-    }
+    series->batch = report->batch;
 }
 
 static void merge(struct reported_series *series, const struct dotnet_report *report)
 {
     double value = report->value;
 
-    if (series->was_shown)
+    if (series->was_shown && !is_in_batch(series, report))
         series->value = NAN;
     if (!isfinite(value))
         return;
@@ -102,10 +110,13 @@ static void merge(struct reported_series *series, const struct dotnet_report *re
     } else if (report->rule == DOTNET_MEAN) {
         series->weight += report->weight;
         value = series->value + (value - series->value) * report->weight / series->weight;
+    } else if (report->rule == DOTNET_LAST_SUM && is_in_batch(series, report)) {
+        value += series->value;
     } else if (report->rule == (value > series->value ? DOTNET_MIN : DOTNET_MAX)) {
         return;
     }
     series->value = value;
+    series->batch = report->batch;
 }
 
 bool dotnet_metrics_report(struct dotnet_metrics *self, const struct dotnet_report *report)
@@ -121,7 +132,7 @@ bool dotnet_metrics_report(struct dotnet_metrics *self, const struct dotnet_repo
     series->interval_s =
         report->interval_s > 0 && report->interval_s < MAX_INTERVAL_S ? report->interval_s : 0;
     if (report->rule == DOTNET_TOTAL)
-        add_to_total(series, report->value);
+        add_to_total(series, report);
     else
         merge(series, report);
     series->is_fresh = true;

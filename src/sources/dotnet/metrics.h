@@ -13,6 +13,7 @@ enum dotnet_rule {
     DOTNET_MEAN,
     DOTNET_MIN,
     DOTNET_MAX,
+    DOTNET_LAST_SUM, /* the sum of those of the last batch */
 };
 
 struct dotnet_report {
@@ -22,6 +23,9 @@ struct dotnet_report {
     double value;  /* NaN: there was none in this interval */
     double weight; /* for a mean */
     double interval_s;
+    /* Reports of one batch cover the same interval: several meters can have one name, and tags can
+     * differ in what labels leave out. With 0 it is a batch of its own. */
+    uint64_t batch;
     bool is_tentative; /* a series that has had only such reports is not shown */
 };
 

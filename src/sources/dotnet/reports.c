@@ -29,6 +29,7 @@ struct part {
 };
 
 static const struct part as_level = {"", COUNTER_REAL, DOTNET_LAST};
+static const struct part as_summed_level = {"", COUNTER_REAL, DOTNET_LAST_SUM};
 static const struct part as_changing_level = {"", COUNTER_REAL, DOTNET_TOTAL};
 static const struct part as_running = {"", COUNTER_RUNNING, DOTNET_LAST};
 static const struct part as_rate = {"", COUNTER_TALLY_RATE, DOTNET_TOTAL};
@@ -192,6 +193,7 @@ static void take_instrument(struct dotnet_meters *meters, struct dotnet_metrics 
          .help = nettrace_fields_text(fields, "description")},
         buffer_text(&labels),
         .interval_s = meters->interval_s,
+        .batch = meters->batch,
     };
     if (id == INSTRUMENT) {
         dotnet_catalog_describe(metrics->catalog, &report.instrument);
@@ -204,7 +206,7 @@ static void take_instrument(struct dotnet_meters *meters, struct dotnet_metrics 
     } else if (id == HISTOGRAM) {
         take_histogram(metrics, report, &labels, fields);
     } else if (nettrace_fields_find(fields, "value").type == VALUE_STRING) {
-        send(metrics, report, as_level, number_in(fields, "value"));
+        send(metrics, report, as_summed_level, number_in(fields, "value"));
     } else {
         send(metrics, report, as_changing_level, number_in(fields, "rate"));
     }
@@ -215,8 +217,10 @@ static void start_interval(struct dotnet_meters *meters, const struct nettrace_f
     struct value start = nettrace_fields_find(fields, "intervalStartTime");
     struct value end = nettrace_fields_find(fields, "intervalEndTime");
 
-    if (start.type == VALUE_DATETIME && end.type == VALUE_DATETIME)
+    if (start.type == VALUE_DATETIME && end.type == VALUE_DATETIME) {
         meters->interval_s = (double)(end.integer - start.integer) / NS_PER_SECOND;
+        meters->batch = (uint64_t)end.integer;
+    }
     meters->census_parts = 0;
 }
 

@@ -22,6 +22,7 @@ struct dotnet_meters {
 
     /* Private. */
     double interval_s;
+    uint64_t batch;
     uint64_t census[DOTNET_GENERATIONS];
     unsigned census_parts; /* a bit for each generation */
 };

@@ -179,6 +179,30 @@ TEST(a_round_sums_up_the_reports_since_the_last_one)
     close_rig(&rig);
 }
 
+TEST(reports_of_one_batch_share_its_interval)
+{
+    struct rig rig = open_rig("\\.NET Meter:M\\*");
+    struct dotnet_report rate = {{true, TEXT_OF("M"), TEXT_OF("rate"), .type = COUNTER_TALLY_RATE},
+                                 .rule = DOTNET_TOTAL,
+                                 .value = 10,
+                                 .interval_s = 2};
+    struct dotnet_report level = {{true, TEXT_OF("M"), TEXT_OF("level"), .type = COUNTER_REAL},
+                                  .rule = DOTNET_LAST_SUM,
+                                  .value = 7};
+
+    for (uint64_t i = 0; i < 6; i++) {
+        rate.batch = level.batch = 1 + i / 3;
+        dotnet_metrics_report(&rig.application.metrics, &rate);
+        dotnet_metrics_report(&rig.application.metrics, &level);
+        if (i == 4)
+            show(&rig, 0);
+    }
+    assert_string_equal(show(&rig, 1), "A 60;A 21;");
+    assert_int_equal(frame_cells(reading_next_frame(rig.reading, &(size_t){0}), 0)->second,
+                     4 * SCHEMA_TICKS_PER_SECOND);
+    close_rig(&rig);
+}
+
 TEST(a_series_that_is_no_longer_reported_is_forgotten)
 {
     struct rig rig = open_rig("\\.NET Meter:M\\*");
@@ -249,6 +273,7 @@ int main(void)
         cmocka_unit_test(pauses_are_those_for_collections_and_never_overlap),
         cmocka_unit_test(types_past_the_limit_are_summed_up),
         cmocka_unit_test(a_round_sums_up_the_reports_since_the_last_one),
+        cmocka_unit_test(reports_of_one_batch_share_its_interval),
         cmocka_unit_test(a_series_that_is_no_longer_reported_is_forgotten),
         cmocka_unit_test(numbers_are_read_in_any_culture),
         cmocka_unit_test(tags_that_hold_separators_are_told_apart_where_they_can_be),
