@@ -11,7 +11,7 @@ import pytest
 from support.doctor import finding
 from support.dotnet import COLLECTIONS, SIZES, Figures, ask, descriptors, sockets
 from support.network import free_port
-from support.scraping import fetch, status_of
+from support.scraping import fetch, objections_to, status_of
 from support.waiting import wait_for
 
 # Others can be tried too: TACHO_DOTNET_VERSIONS=9 TACHO_DOTNET_9=…/dotnet
@@ -51,7 +51,7 @@ def check_meter(figures):
     for counter, value in {"Weight": 25, "duration.count": 100, "duration.sum": 5050, "queue": 50,
                            "temperature": -21.5, "odometer": 100, "stock": 400}.items():
         figures.wait_for(counter, value)
-    figures.wait_for("duration", 100, quantile="0.99")
+    figures.wait_for("duration", 100, percentile="99")
 
 
 @pytest.mark.parametrize("version", VERSIONS)
@@ -249,6 +249,21 @@ def test_requests_of_asp_net_core_reach_prometheus_as_counters(tacho, dotnet):
     scraped(r'_request_duration_count_total{.*http_route="/hello/{name}".*} 45$')
     scraped(r'_request_duration_count_total{.*status_code="500".*} 5$')
     scraped(r'_request_duration_sum_seconds_total{.*status_code="500".*} 0\.\d+$')
+
+
+def test_prometheus_has_no_objection_to_any_kind(tacho, dotnet):
+    workload = dotnet.start()
+    port = free_port()
+    agent = tacho.start("run", *dotnet.flags, "--set", "dotnet", "-c", ALLOCATIONS, "-c", COUNTERS,
+                        "-c", METER, "-i", "200ms", "--listen", port)
+    agent.wait_until(lambda: status_of(port, "/metrics") == 200, "a round")
+
+    def page_with_a_histogram():
+        ask(workload, "publish")
+        page = fetch(port).body
+        return page if b'percentile="95"' in page and b"latency_max" in page else None
+
+    assert objections_to(agent.wait_until(page_with_a_histogram, "a histogram")) == []
 
 
 @needs_root
