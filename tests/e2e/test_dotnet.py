@@ -112,7 +112,7 @@ def test_looking_turns_nothing_on(tacho, dotnet):
     workload = dotnet.start()
     quiet = dotnet.start(env={"DOTNET_EnableDiagnostics": "0"})
     threads = len(os.listdir(f"/proc/{workload.pid}/task"))
-    listing = tacho.run("list", *dotnet.flags, GC, ALLOCATIONS, METER)
+    listing = tacho.run("list", *dotnet.flags, GC, ALLOCATIONS, COUNTERS, "--set", "aspnet")
     doctor = tacho.run("doctor", *dotnet.flags, status=None)
 
     assert r"\.NET GC(Workload)\Gen 2 Heap Size" in listing.lines()
@@ -123,6 +123,29 @@ def test_looking_turns_nothing_on(tacho, dotnet):
     # Starting a session starts a thread, and listening to a meter loads its EventSource.
     assert len(os.listdir(f"/proc/{workload.pid}/task")) <= threads
     assert ask(workload, "report")["enabled"] == []
+
+
+@pytest.mark.parametrize("version", [each for each in VERSIONS if each >= 8])
+def test_instruments_are_listed_alone_or_beside_another_tool(tacho, dotnet, version):
+    workload = dotnet.start(version=version)
+    unattached = sockets(workload)
+    names = ["requests", "Weight", "duration", "duration.count", "duration.sum", "queue",
+             "temperature", "odometer", "stock"]
+
+    def check_listing():
+        listing = tacho.run("list", *dotnet.flags, r"\.NET Meter:*oad.Meter\*", "--describe")
+        assert sorted(line for line in listing.lines() if line.startswith("\\")) == sorted(
+            rf"\.NET Meter:Workload.Meter(Workload)\{name}" for name in names)
+        assert "# Requests served." in listing.lines() and listing.stderr == ""
+
+    check_listing()
+    wait_for(lambda: sockets(workload) == unattached, "its session to end")
+    other = Figures(tacho, *dotnet.flags, r"\.NET Meter:Workload.Meter(Workload)\requests",
+                    r"\.NET Meter:Workload.Meter(Workload)\stock")
+    other.wait_for("stock", 500)
+    check_listing()
+    ask(workload, "publish")
+    other.wait_for("requests", 75, route="/home")
 
 
 def test_it_is_found_again_after_a_kill(tacho, dotnet):

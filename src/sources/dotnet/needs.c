@@ -15,10 +15,12 @@
 enum {
     GC_KEYWORD = 1,
     TIME_SERIES_KEYWORD = 2,
+    INSTRUMENT_NAMES_KEYWORD = 4,
     LEVEL_CRITICAL = 1,
     LEVEL_INFORMATIONAL = 4,
     LEVEL_VERBOSE = 5,
     METER_INTERVAL_MS = 1000,
+    FIRST_WITH_SHARED_METERS = 8,
     FIRST_WITH_METER_WILDCARD = 10,
 };
 
@@ -77,10 +79,14 @@ static bool strip_kind(struct text *object, const char *prefix)
     return true;
 }
 
-bool dotnet_path_is_for_reports(struct path path)
+bool dotnet_path_is_for_event_counters(struct path path)
 {
-    return strip_kind(&path.object, DOTNET_COUNTERS_PREFIX) ||
-           strip_kind(&path.object, DOTNET_METER_PREFIX);
+    return strip_kind(&path.object, DOTNET_COUNTERS_PREFIX);
+}
+
+static bool is_for_reports(struct path path)
+{
+    return dotnet_path_is_for_event_counters(path) || strip_kind(&path.object, DOTNET_METER_PREFIX);
 }
 
 static bool names_counter(struct path path, enum dotnet_object object, size_t counter)
@@ -97,7 +103,7 @@ bool dotnet_path_is_ours(struct path path)
                 return true;
         }
     }
-    return dotnet_path_is_for_reports(path);
+    return is_for_reports(path);
 }
 
 /* Whether it selects some name/part, or else whatever the part. The name alone selects them all. */
@@ -233,7 +239,7 @@ static void add_sources(struct request *request, struct text pattern, uint64_t i
 
 static bool asks_for_reports(const struct request *request, const struct rule *rule)
 {
-    return rule->interval_ms > 0 && dotnet_path_is_for_reports(rule->path) &&
+    return rule->interval_ms > 0 && is_for_reports(rule->path) &&
            selects_parts(rule->path, request->name, false) && !is_excluded(request, rule->path);
 }
 
@@ -283,16 +289,15 @@ static void wish_for_counters(struct dotnet_wish *wish, const struct request *re
     wish->heartbeat_ms = seconds * 1000;
 }
 
-static void wish_for_meters(struct dotnet_wish *wish, struct text list)
+static void wish_for_meters(struct dotnet_wish *wish, uint64_t keyword, struct text list)
 {
     struct buffer arguments = {.limit = 2 * DOTNET_IPC_MAX_SIZE};
 
-    if (!text_strip_suffix(&list, ","))
-        return;
+    text_strip_suffix(&list, ",");
     buffer_add_format(&arguments, METER_SETTINGS "%.*s", TEXT_ARGS(list));
-    dotnet_wish_add(wish, (struct dotnet_ipc_provider){TEXT_OF(DOTNET_METRICS_PROVIDER),
-                                                       TIME_SERIES_KEYWORD, LEVEL_INFORMATIONAL,
-                                                       buffer_text(&arguments)});
+    dotnet_wish_add(wish,
+                    (struct dotnet_ipc_provider){TEXT_OF(DOTNET_METRICS_PROVIDER), keyword,
+                                                 LEVEL_INFORMATIONAL, buffer_text(&arguments)});
     wish->heartbeat_ms = METER_INTERVAL_MS;
     wish->names_client = true;
     buffer_release(&arguments);
@@ -324,10 +329,29 @@ struct dotnet_needs dotnet_make_wishes(struct dotnet_target *target,
     dotnet_target_wish_nothing(target);
     wish_for_runtime(&target->sessions[DOTNET_RUNTIME_SESSION].wish, needs);
     wish_for_counters(&target->sessions[DOTNET_COUNTERS_SESSION].wish, &request);
-    wish_for_meters(&target->sessions[DOTNET_METERS_SESSION].wish, buffer_text(&request.meters));
+    if (request.meters.size > 0)
+        wish_for_meters(&target->sessions[DOTNET_METERS_SESSION].wish, TIME_SERIES_KEYWORD,
+                        buffer_text(&request.meters));
     buffer_release(&request.sources);
     buffer_release(&request.meters);
     return needs;
+}
+
+/* Where the session is not shared, leaving it would end another tool's. */
+void dotnet_wish_for_names(struct dotnet_target *target, const struct selection *selection,
+                           struct text name)
+{
+    const struct request request = {selection, name, dotnet_target_major_version(target)};
+
+    for (size_t i = 0; request.version >= FIRST_WITH_SHARED_METERS && i < selection->rule_count;
+         i++) {
+        const struct rule *rule = &selection->rules[i];
+
+        if (!rule->set && asks_for_reports(&request, rule) &&
+            !dotnet_path_is_for_event_counters(rule->path))
+            wish_for_meters(&target->sessions[DOTNET_METERS_SESSION].wish, INSTRUMENT_NAMES_KEYWORD,
+                            (struct text){0});
+    }
 }
 
 bool dotnet_needs_port(const struct selection *selection, struct text name)

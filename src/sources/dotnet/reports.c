@@ -13,6 +13,8 @@ enum {
     GAUGE = 5,
     HISTOGRAM = 6,
     INSTRUMENT = 7,
+    NAMES_END = 10,
+    NAME = 11,
     SERIES_LIMIT = 12,
     HISTOGRAM_LIMIT = 13,
     OTHER_SESSION = 15,
@@ -179,6 +181,18 @@ static void note_census(struct dotnet_meters *meters, const struct dotnet_instru
     }
 }
 
+static void take_name(struct dotnet_metrics *metrics, struct dotnet_report report, struct text kind)
+{
+    bool is_counter = text_matches(kind, TEXT_OF("Counter*")) ||
+                      text_matches(kind, TEXT_OF("ObservableCounter*"));
+
+    send(metrics, report, is_counter ? as_rate : as_level, 0);
+    if (text_matches(kind, TEXT_OF("Histogram*"))) {
+        send(metrics, report, as_count, 0);
+        send(metrics, report, as_sum, 0);
+    }
+}
+
 static void take_instrument(struct dotnet_meters *meters, struct dotnet_metrics *metrics,
                             uint32_t id, const struct nettrace_fields *fields)
 {
@@ -198,6 +212,8 @@ static void take_instrument(struct dotnet_meters *meters, struct dotnet_metrics 
     };
     if (id == INSTRUMENT) {
         dotnet_catalog_describe(metrics->catalog, &report.instrument);
+    } else if (id == NAME) {
+        take_name(metrics, report, nettrace_fields_text(fields, "instrumentType"));
     } else if (id == COUNTER) {
         /* What it calls the rate is the change in this interval. */
         send(metrics, report, as_rate, number_in(fields, "rate"));
@@ -252,7 +268,10 @@ void dotnet_take_meter_event(struct dotnet_meters *meters, struct dotnet_metrics
         meters->whole_intervals++;
         if (meters->census_parts == (1u << DOTNET_GENERATIONS) - 1)
             dotnet_collector_take_census(collector, meters->census);
-    } else if ((id >= COUNTER && id <= INSTRUMENT) || id == UP_DOWN_COUNTER) {
+    } else if (id == NAMES_END) {
+        meters->whole_intervals += meters->takes_names;
+    } else if ((id >= COUNTER && id <= INSTRUMENT) || id == UP_DOWN_COUNTER ||
+               (id == NAME && meters->takes_names)) {
         take_instrument(meters, metrics, id, fields);
     } else {
         meters->trouble = trouble_of(meters, id, fields);

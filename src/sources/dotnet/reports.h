@@ -18,7 +18,8 @@ void dotnet_take_event_counter(struct dotnet_metrics *metrics, struct text sourc
 struct dotnet_meters {
     const char *trouble;      /* for people, or NULL */
     const char *client;       /* who we said we are, or NULL */
-    uint64_t whole_intervals; /* that have been reported */
+    bool takes_names;         /* an instrument that is only named gets a series, with 0 */
+    uint64_t whole_intervals; /* that have been reported; the whole list of names counts as one */
 
     /* Private. */
     double interval_s;

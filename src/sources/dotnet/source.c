@@ -124,7 +124,7 @@ static void report_unreachable(const struct dotnet_target *target, struct readin
 static void report_limits(const struct dotnet_source *self, struct reading *reading)
 {
     struct question question = reading_question(reading);
-    bool has_reports = false;
+    bool has_counters = false;
     struct error err;
 
     if (self->attacher->is_full) {
@@ -134,12 +134,13 @@ static void report_limits(const struct dotnet_source *self, struct reading *read
     for (size_t i = 0; question.is_single && i < question.selection->rule_count; i++) {
         const struct rule *rule = &question.selection->rules[i];
 
-        has_reports |= !rule->set && dotnet_path_is_for_reports(rule->path);
+        has_counters |= !rule->set && dotnet_path_is_for_event_counters(rule->path);
     }
-    if (has_reports && self->attacher->count > 0) {
+    if (has_counters && self->attacher->count > 0) {
         error_format(&err,
-                     "they are known only while they are turned on, which `tacho watch` does");
-        reading_problem(reading, &err, "EventCounters and meters");
+                     "they are known only while they are turned on, which can change how often "
+                     "the application itself gets them; `tacho watch -n 1` does that");
+        reading_problem(reading, &err, "EventCounters");
     }
 }
 

@@ -127,9 +127,12 @@ void dotnet_watched_plan(struct dotnet_watched *self, unsigned number, struct qu
         snprintf(name, sizeof name, "%s", self->target->name);
     self->is_planned &= !is_new_selection && strcmp(name, self->name) == 0;
     memcpy(self->name, name, strlen(name) + 1);
-    if (self->target->reach != DOTNET_REACHED || self->target->has_ended || question.is_single)
+    if (self->target->reach != DOTNET_REACHED || self->target->has_ended)
         return;
-    if (!self->is_planned)
+    self->application.meters.takes_names = question.is_single;
+    if (question.is_single)
+        dotnet_wish_for_names(self->target, question.selection, text_from(self->name));
+    else if (!self->is_planned)
         make_wishes(self, question.selection);
     self->is_planned = true;
     if (self->census_until_ms != 0 && drainer_now_ms() >= self->census_until_ms)
@@ -179,8 +182,9 @@ static void fill_usage(struct dotnet_catalog *catalog, const struct dotnet_owner
 }
 
 /* A single read is for the names of what could be watched; nobody is shown its values. */
-static void fill_names(struct dotnet_catalog *catalog, const struct dotnet_owner *owner)
+static void fill_names(struct dotnet_metrics *metrics, const struct dotnet_owner *owner)
 {
+    struct dotnet_catalog *catalog = metrics->catalog;
     struct frame *frame;
 
     if ((frame = dotnet_catalog_frame(catalog, DOTNET_GC))) {
@@ -192,6 +196,7 @@ static void fill_names(struct dotnet_catalog *catalog, const struct dotnet_owner
     if ((frame = dotnet_catalog_frame(catalog, DOTNET_ALLOCATIONS)))
         frame_set(frame, dotnet_add_row(frame, owner, DOTNET_OTHER_TYPES, 0, (struct text){0}), 0,
                   0);
+    dotnet_metrics_fill(metrics, owner, 0);
 }
 
 static void report_troubles(struct dotnet_watched *self, struct reading *reading)
@@ -234,7 +239,7 @@ void dotnet_watched_fill(struct dotnet_watched *self, struct reading *reading)
     if (target->reach != DOTNET_REACHED)
         return;
     if (reading_question(reading).is_single)
-        fill_names(catalog, &owner);
+        fill_names(&self->application.metrics, &owner);
     else
         dotnet_application_fill(&self->application, &owner, (int64_t)clock_monotonic_ns());
 }

@@ -24,7 +24,7 @@ void dotnet_watched_abandon(struct dotnet_target *target);
 struct dotnet_watched *dotnet_watched_of(const struct dotnet_target *target);
 
 /* Gives it its name, which is that of its target and the number, and makes its wishes if anything
- * has changed. A single read wishes for nothing. */
+ * has changed. A single read wishes for names at most. */
 void dotnet_watched_plan(struct dotnet_watched *self, unsigned number, struct question question,
                          bool is_new_selection);
 /* Whether a session has yet to start, or to bring its first reports within that time. */
