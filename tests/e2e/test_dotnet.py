@@ -148,6 +148,15 @@ def test_instruments_are_listed_alone_or_beside_another_tool(tacho, dotnet, vers
     other.wait_for("requests", 75, route="/home")
 
 
+def test_namesakes_are_numbered_by_age(tacho, dotnet):
+    pids = [str(dotnet.start().pid) for _ in range(4)]
+    watch = tacho.run("watch", *dotnet.flags, "-n", "1", "-i", "100ms", "--format", "json",
+                      r"\.NET Memory(*)\Working Set")
+
+    assert {each["instance"]: each["labels"]["pid"] for each in map(json.loads, watch.lines())} \
+        == dict(zip(["Workload", "Workload#1", "Workload#2", "Workload#3"], pids))
+
+
 def test_it_is_found_again_after_a_kill(tacho, dotnet):
     first = dotnet.start()
     figures = Figures(tacho, *dotnet.flags, r"\.NET GC(Workload)\Pause Count")

@@ -87,6 +87,17 @@ static bool take_process(void *context, struct dotnet_process *process)
     return true;
 }
 
+/* A system lists its processes by pid, if in any order, and pids are used again. */
+static int by_age(const void *first, const void *second)
+{
+    const struct dotnet_process *a = (*(struct dotnet_target *const *)first)->port.line.process;
+    const struct dotnet_process *b = (*(struct dotnet_target *const *)second)->port.line.process;
+
+    if (a->start != b->start)
+        return a->start > b->start ? 1 : -1;
+    return (a->pid > b->pid) - (a->pid < b->pid);
+}
+
 static void drop_leavers(struct dotnet_attacher *self)
 {
     size_t kept = 0;
@@ -154,6 +165,9 @@ bool dotnet_attacher_scan(struct dotnet_attacher *attacher, bool with_memory, ui
 
     uint64_t until_ms = drainer_now_ms() + wait_ms;
     uv_mutex_lock(&attacher->drainer.lock);
+    qsort(attacher->targets + known, attacher->count - known, sizeof(struct dotnet_target *),
+          by_age);
+
     bool is_committed = dotnet_attacher_commit(attacher, err);
     while (!are_settled(attacher, known) && drainer_wait(&attacher->drainer, until_ms))
         continue;
