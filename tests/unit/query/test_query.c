@@ -103,6 +103,8 @@ TEST(columns_get_the_names_that_kql_gives)
     has_columns("tcp | project size, pid | extend size = 1s, pid + 1 | extend pid + 2 | "
                 "project-rename p = pid | project-away Column1",
                 "size:timespan p:long Column2:long");
+    has_columns("tcp | project sqrt(size), log10(pid), pow(local_port, 2), pow(2, size)",
+                "size:real pid:real local_port:real Column1:real");
     has_columns("tcp | count", "Count:long/additive");
     has_columns("events | where status == 500 | project-away provider, id, name",
                 "timestamp:datetime pid:long status:dynamic fields:string/fields");
