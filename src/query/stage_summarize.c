@@ -40,6 +40,7 @@ struct summary {
     struct map crowding;   /* how many each window has */
     struct guess *guesses; /* by code */
     size_t guess_capacity;
+    bool is_mixed; /* the open groups are not in the order of their windows */
     bool has_closed;
     int64_t closed_ns;   /* the windows that start before this have closed */
     int64_t earliest_ns; /* of the open groups' windows */
@@ -125,6 +126,9 @@ static uint32_t open_group(struct stage *stage, uint64_t hash, size_t row, bool 
         return NO_GROUP;
     summary->groups[number].hash = hash;
     summary->groups[number].window_ns = window_ns;
+    summary->is_mixed |=
+        summary->open > 0 &&
+        window_ns < summary->groups[summary->order.items[summary->open - 1]].window_ns;
     if (summary->open++ == 0 || window_ns < summary->earliest_ns)
         summary->earliest_ns = window_ns;
     return number;
@@ -295,9 +299,11 @@ static size_t give_windows(struct stage *stage, int64_t last_ns)
     struct summary *summary = stage->state;
     size_t count = 0;
 
-    if (!order_sort(&summary->order, summary->open,
+    if (summary->is_mixed &&
+        !order_sort(&summary->order, summary->open,
                     (struct ordering){compare_windows, summary->groups}, stage->run))
         return 0;
+    summary->is_mixed = false;
     while (count < summary->open &&
            summary->groups[summary->order.items[count]].window_ns <= last_ns)
         count++;
