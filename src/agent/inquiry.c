@@ -30,6 +30,7 @@ struct answering {
     struct event_handler handler;
     int64_t since_ns, until_ns;
     int64_t progress_ns;
+    bool has_progress; /* in this pump */
     bool has_event;
 
     /* Of counters. */
@@ -127,6 +128,7 @@ static void on_progress(void *context, int64_t time_ns)
     struct answering *self = context;
 
     self->progress_ns = time_ns;
+    self->has_progress = true;
     query_run_progress(self->run, time_ns);
 }
 
@@ -167,7 +169,6 @@ static bool pump_events(struct answering *self, struct events *events, struct pr
     while (step == PUMP_MORE && query_run_check(self->run) && self->progress_ns < self->until_ns &&
            clock_monotonic_ns() < deadline_ns) {
         const char *notice = events_take_notice(events);
-        int64_t former_ns = self->progress_ns;
 
         if (notice)
             log_say(self->log, LOG_LEVEL_WARNING, "%s", notice);
@@ -176,10 +177,11 @@ static bool pump_events(struct answering *self, struct events *events, struct pr
             end_by(self, clock_utc_ns());
             deadline_ns = inquiry->path ? 0 : clock_monotonic_ns() + DRAIN_MS * NS_PER_MS;
         }
+        self->has_progress = false;
         step = events_pump(events, &handler, &self->err);
         if (bar)
             progress_update(bar, input_offset(events_input(events)));
-        else if (inquiry->on_pause && self->progress_ns != former_ns && !self->has_failed &&
+        else if (inquiry->on_pause && self->has_progress && !self->has_failed &&
                  step != PUMP_FAILED)
             self->has_failed = !inquiry->on_pause(inquiry->context, &self->err);
     }

@@ -41,7 +41,8 @@ struct transfer {
 struct event_handler {
     void (*on_event)(void *context, const struct event *event);
     void (*on_transfer)(void *context, const struct transfer *transfer);
-    /* Whatever happened before this time has been told, so its windows can close. */
+    /* Whatever happened before this time has been told, so its windows can close. INT64_MIN marks
+     * a pause, and closes none. */
     void (*on_progress)(void *context, int64_t time_ns);
     /* Events that happened and will never be told. */
     void (*on_lost)(void *context, uint64_t count);

@@ -169,6 +169,20 @@ def test_prints_a_window_of_a_silent_pipe_as_it_closes(tacho):
     assert run.wait() == 0
 
 
+@pytest.mark.parametrize("text, query, status", [
+    (b'{"n":1}\n', "events | project n", 0),
+    (b'Starting the server\n{"n":1}\n', "events | project n", 3),
+    (b'{"timestamp":1000,"n":1}\n', "events | project n", 0),
+    (b'{"n":1}\n', "events | summarize n = count() by bin(timestamp, 100ms) | project n", 0)])
+def test_the_first_event_of_a_pipe_waits_for_no_other(tacho, text, query, status):
+    run = tacho.start("query", query, "--from", "-", "--format", "json", stdin=subprocess.PIPE)
+    with run.popen.stdin as pipe:
+        pipe.write(text)
+        pipe.flush()
+        run.wait_for_line('{"n":1}')
+    assert run.wait() == status
+
+
 def test_counters_of_a_log_are_what_watch_shows(tacho, shared_data):
     log = shared_data / "blg/CounterSamples.blg"
     shown = map(json.loads, tacho.run("watch", "--from", log, "--format", "json").lines())

@@ -32,24 +32,43 @@ struct json_lines {
     bool has_zone_notice;
 };
 
-/* A program's banner may stand before the first event. */
+static bool starts_with_object(struct text text)
+{
+    text_strip_prefix(&text, "\xEF\xBB\xBF");
+    text = text_trim(text_head(text, TELLING_BYTES));
+    return text_matches(text, TEXT_OF("{*")) || text_matches(text, TEXT_OF("[{*"));
+}
+
+static bool has_object_line(struct text text)
+{
+    for (struct text line; text_next_part(&text, '\n', &line);) {
+        if (text_matches(text_trim(line), TEXT_OF("{*\"*:*}*")))
+            return true;
+    }
+    return false;
+}
+
+/* A program's banner may stand before the first event. A pipe can be slow, so this waits for no
+ * more than it takes to tell. */
 static bool is_at(struct input *input)
 {
     struct buffer start = {.limit = (size_t)4 * SEARCHED_BYTES};
+    bool is_found = bytes_start_with(input_peek(input, 2), TEXT_OF("{\""));
+    bool is_text = true;
 
-    lines_peek(input, TELLING_BYTES, &start);
-    struct text text = buffer_text(&start);
-    text_strip_prefix(&text, "\xEF\xBB\xBF");
-    bool is_found = text_matches(text_trim(text), TEXT_OF("{*")) ||
-                    text_matches(text_trim(text), TEXT_OF("[{*"));
+    for (size_t size = 0; !is_found && is_text && size < SEARCHED_BYTES;) {
+        size_t held = input_peek_all(input, size + 1).size;
 
-    if (!is_found && text_find(text, '\0') == text.size) {
+        if (held == size)
+            break;
+        size = held < SEARCHED_BYTES ? held : SEARCHED_BYTES;
         buffer_truncate(&start, 0);
-        lines_peek(input, SEARCHED_BYTES, &start);
-        text = buffer_text(&start);
+        lines_peek(input, size, &start);
+
+        struct text text = buffer_text(&start);
         text = text_head(text, text_find(text, '\0'));
-        for (struct text line; !is_found && text_next_part(&text, '\n', &line);)
-            is_found = text_matches(text_trim(line), TEXT_OF("{*\"*:*}*"));
+        is_text = text.size == start.size;
+        is_found = starts_with_object(text) || has_object_line(text);
     }
     buffer_release(&start);
     return is_found;
@@ -95,12 +114,10 @@ static void close_stream(void *stream)
 static void settle_time(struct json_lines *self)
 {
     struct event *event = &self->reader.event;
-    int64_t now_ns = clock_utc_ns();
 
     self->has_times |= self->reader.has_time;
     if (!self->has_times || (!self->reader.has_time && self->is_live && self->was_idle))
-        event->time_ns = now_ns;
-    self->is_live |= self->was_idle && event->time_ns > now_ns - LIVE_DELAY_MS * NS_PER_MS;
+        event->time_ns = clock_utc_ns();
     if (self->reader.lacks_zone && !self->request->zone.name && !self->has_zone_notice) {
         self->has_zone_notice = true;
         log_say(&self->log, LOG_LEVEL_INFO, "times in %s name no zone, and are read as UTC",
@@ -169,17 +186,19 @@ static bool next_line(struct json_lines *self, struct line *line)
     return lines_next(&self->lines, line);
 }
 
-/* A log that is not live reports none, so its lines may be in any order. */
+/* A log that is not live closes no window, so its lines may be in any order. When it pauses, the
+ * rows that wait for no window can still be shown. */
 static void report_progress(struct json_lines *self, bool is_idle,
                             const struct event_handler *handler)
 {
     int64_t time_ns = clock_utc_ns() - LIVE_DELAY_MS * NS_PER_MS;
     int64_t read_ns = self->reader.event.time_ns;
 
+    self->is_live |= self->was_idle && read_ns > time_ns;
     if (!is_idle && read_ns < time_ns)
         time_ns = read_ns - (self->was_idle ? LIVE_DELAY_MS : PAST_DELAY_MS) * NS_PER_MS;
-    if (self->is_live && (is_idle || read_ns != 0))
-        handler->on_progress(handler->context, time_ns);
+    if (is_idle || (self->is_live && read_ns != 0))
+        handler->on_progress(handler->context, self->is_live ? time_ns : INT64_MIN);
 }
 
 static enum pump_step pump(void *stream, const struct event_handler *handler, struct error *err)
