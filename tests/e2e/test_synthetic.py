@@ -1,6 +1,7 @@
 """Synthetic objects: from files by their events' time, and live from a log that grows."""
 
 import json
+import random
 import signal
 from collections import Counter, defaultdict
 from datetime import datetime, timedelta
@@ -87,6 +88,29 @@ def test_keys_may_hold_anything(tacho, tmp_path):
 def test_a_late_event_still_counts(tacho, tmp_path):
     events = [at(second / 100, path="a") for second in range(3000)] + [at(0, path="a")]
     assert sum(by_series(replay(tacho, tmp_path, events))["a", "Requests"]) == len(events)
+
+
+def test_a_late_event_counts_when_rounds_are_shorter_than_windows(tacho, tmp_path):
+    query = "events | summarize Requests = count() by path, bin(timestamp, 4s)"
+    events = [at(n / 1000, path="a") for n in range(20000)]
+    for n in range(10000, 20000, 1000):
+        events[n] = at(-1000, path=f"late{n}" if n % 2000 else "a")
+    run = replay(tacho, tmp_path, events, query=query)
+    assert sum(map(sum, by_series(run).values())) == len(events)
+    assert "count in a later round: 10; sort" in run.stderr
+
+
+@pytest.mark.parametrize("disorder", ["reversed", "shuffled", "wrong year", "untimed banner"])
+def test_a_log_in_disorder_gives_each_window_its_own(tacho, tmp_path, disorder):
+    events = [at(n / 500, path="a") for n in range(5000)]
+    events = {"reversed": events[::-1],
+              "shuffled": random.Random(1).sample(events, len(events)),
+              "wrong year": [*events[:5], at(10 ** 8, path="b"), *events[5:]],
+              "untimed banner": [{"path": "b"}, *events]}[disorder]
+    run = replay(tacho, tmp_path, events)
+    values = by_series(run)["a", "Requests"]
+    assert values[:10] == [500] * 10 and not any(values[10:])
+    assert run.stderr == ""
 
 
 def test_a_recording_gives_the_same(tacho, tmp_path):

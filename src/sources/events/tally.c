@@ -25,9 +25,12 @@ struct member {
     int64_t first_window; /* from which its totals count */
     int64_t last_window;  /* that had a row for it */
     char *texts;          /* the value of each key column, each ended by NUL */
-    bool has_news;        /* since the last frame */
-    bool is_spent;        /* the last frame showed it without any */
-    double values[];      /* a total, or the last window's value, for each counter */
+    bool has_news;        /* since the last frame that had a new window */
+    bool is_spent;        /* that frame showed it without any */
+    struct score {
+        double value; /* a total, or the last window's value */
+        double shown; /* the total in that frame */
+    } scores[];       /* for each counter */
 };
 
 struct tally {
@@ -71,8 +74,9 @@ static struct counter_def define_counter(const struct query_column *column, int6
         .type = !is_total                    ? COUNTER_REAL
                 : window_ns == NS_PER_SECOND ? COUNTER_TALLY_RATE
                                              : COUNTER_TALLY_MEAN,
-        .help = is_total ? "The mean for a window, since the last round."
-                         : "The value of the last window that has closed.",
+        .help = is_total
+                    ? "A total over events, shown as the mean for a window since the last round."
+                    : "The value of the last window that has closed.",
         .unit = column->type == VALUE_TIMESPAN                              ? UNIT_SECONDS
                 : text_matches(text_from(column->name), TEXT_OF("*bytes*")) ? UNIT_BYTES
                                                                             : UNIT_NONE,
@@ -195,8 +199,8 @@ static uint64_t read_keys(struct tally *self, const struct row_batch *rows, size
 
 static struct member *add_member(struct tally *self, uint64_t key)
 {
-    size_t values_size = self->schema.counter_count * sizeof(double);
-    struct member *member = calloc(1, sizeof *member + values_size + self->texts.size);
+    size_t scores_size = self->schema.counter_count * sizeof(struct score);
+    struct member *member = calloc(1, sizeof *member + scores_size + self->texts.size);
 
     if (!member ||
         !array_reserve(&self->members, &self->member_capacity, self->member_count + 1,
@@ -206,7 +210,7 @@ static struct member *add_member(struct tally *self, uint64_t key)
         return NULL;
     }
     *member =
-        (struct member){key, self->next_window, NO_WINDOW, (char *)member->values + values_size};
+        (struct member){key, self->next_window, NO_WINDOW, (char *)member->scores + scores_size};
     if (self->texts.size > 0)
         memcpy(member->texts, self->texts.data, self->texts.size);
     return self->members[self->member_count++] = member;
@@ -243,20 +247,20 @@ static double number_of(struct value value)
 static void take_row(struct tally *self, struct member *member, const struct row_batch *rows,
                      size_t row, int64_t window)
 {
-    double *value = member->values;
+    struct score *score = member->scores;
     bool is_other = member->key == self->other_key;
 
     for (size_t i = 0; i < self->result->column_count; i++) {
         enum column_role role = self->result->columns[i].role;
         double number = number_of(column_get(&rows->columns[i], row));
 
-        if (role == ROLE_ADDITIVE && isfinite(*value + number))
-            *value += number;
+        if (role == ROLE_ADDITIVE && isfinite(score->value + number))
+            score->value += number;
         else if (role == ROLE_AGGREGATE && window > member->last_window)
-            *value = number;
+            score->value = number;
         else if (role == ROLE_AGGREGATE && window == member->last_window && is_other)
-            *value = NAN;
-        value += is_counter(&self->result->columns[i]);
+            score->value = NAN;
+        score += is_counter(&self->result->columns[i]);
     }
     member->has_news = true;
     member->is_spent = false;
@@ -346,7 +350,10 @@ static void add_cells(const struct tally *self, const struct member *member, str
 
     frame->clock = (uint64_t)(self->next_window - member->first_window);
     for (size_t i = 0; i < self->schema.counter_count; i++) {
-        double value = is_silent && self->counters[i].type == COUNTER_REAL ? 0 : member->values[i];
+        const struct score *score = &member->scores[i];
+        double value = self->counters[i].type != COUNTER_REAL ? score->shown
+                       : is_silent                            ? 0
+                                                              : score->value;
 
         if (isfinite(value))
             frame_set_real(frame, row, i, value);
@@ -372,6 +379,21 @@ static void drop_silent_members(struct tally *self)
     self->member_count = kept;
 }
 
+/* Totals move only when their clock does. A round without a new window has no mean, and what a late
+ * event added in it would be in no other. */
+static void advance(struct tally *self, int64_t next_window)
+{
+    self->next_window = next_window;
+    for (size_t i = 0; i < self->member_count; i++) {
+        struct member *member = self->members[i];
+
+        for (size_t j = 0; j < self->schema.counter_count; j++)
+            member->scores[j].shown = member->scores[j].value;
+        member->is_spent = !member->has_news;
+        member->has_news = false;
+    }
+}
+
 void tally_fill(struct tally *tally, int64_t until_ns, struct frame *frame)
 {
     int64_t next_window = window_at(tally, until_ns);
@@ -384,14 +406,12 @@ void tally_fill(struct tally *tally, int64_t until_ns, struct frame *frame)
     else if (tally->member_count == 0)
         add_member(tally, read_keys(tally, NULL, 0));
     if (tally->next_window < next_window)
-        tally->next_window = next_window;
+        advance(tally, next_window);
 
     for (size_t i = 0; i < tally->member_count; i++) {
         struct member *member = tally->members[i];
 
         add_cells(tally, member, frame,
                   tally->schema.has_instances ? add_instance(tally, member, frame) : 0);
-        member->is_spent = !member->has_news;
-        member->has_news = false;
     }
 }

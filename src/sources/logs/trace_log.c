@@ -2,18 +2,28 @@
  * multiples of the interval, and the last is the one in which the events end. */
 #include "base/array.h"
 #include "base/calendar.h"
+#include "base/map.h"
 #include "sources/events/streams.h"
 #include "sources/events/tally.h"
 #include "sources/logs/log_kind.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 struct part {
     struct tally *tally;
     struct query_run *run; /* NULL unless a path selects the object */
     struct event_handler handler;
+};
+
+/* The ends of the rounds to come that have events. */
+struct agenda {
+    int64_t *ends_ns;
+    size_t count;
+    size_t capacity;
+    bool is_sorted; /* the latest first */
+    int64_t first_ns;
+    struct map known;
 };
 
 struct trace_log {
@@ -27,10 +37,12 @@ struct trace_log {
     int64_t interval_ns;
     int64_t silence_ns; /* after so long without an event, rounds are left out */
 
-    int64_t newest_ns;    /* of all events so far */
-    int64_t *busy_rounds; /* the ends of the rounds to come that have events, in order */
-    size_t busy_count;
-    size_t busy_capacity;
+    int64_t newest_ns; /* of all events so far */
+    /* How far the file has come: the oldest event of the last pump that had any for a round to
+     * come. So one wrong time hurries no round, and a file in disorder is read ahead. */
+    int64_t reached_ns;
+    bool has_news; /* this pump has set that */
+    struct agenda busy;
     int64_t round_ns; /* the end of the last round, or 0 */
     int64_t busy_ns;  /* and of the last that had events */
     bool has_ended;
@@ -43,17 +55,45 @@ static bool is_at(struct input *input)
     return events_kind_of(input) != NULL;
 }
 
+static void agenda_add(struct agenda *agenda, int64_t end_ns)
+{
+    if (map_get(&agenda->known, (uint64_t)end_ns, NULL) ||
+        !ARRAY_RESERVE(agenda->ends_ns, agenda->capacity, agenda->count + 1) ||
+        !map_put(&agenda->known, (uint64_t)end_ns, 0))
+        return;
+    if (agenda->count == 0 || end_ns < agenda->first_ns)
+        agenda->first_ns = end_ns;
+    agenda->ends_ns[agenda->count++] = end_ns;
+    agenda->is_sorted = false;
+}
+
+static int compare_latest_first(const void *a, const void *b)
+{
+    int64_t a_ns = *(const int64_t *)a, b_ns = *(const int64_t *)b;
+
+    return (a_ns < b_ns) - (a_ns > b_ns);
+}
+
+static void agenda_drop_first(struct agenda *agenda)
+{
+    if (!agenda->is_sorted)
+        qsort(agenda->ends_ns, agenda->count, sizeof(int64_t), compare_latest_first);
+    agenda->is_sorted = true;
+    map_remove(&agenda->known, (uint64_t)agenda->first_ns);
+    if (--agenda->count > 0)
+        agenda->first_ns = agenda->ends_ns[agenda->count - 1];
+}
+
 static void note_time(struct trace_log *self, int64_t time_ns)
 {
-    int64_t last_ns =
-        self->busy_count > 0 ? self->busy_rounds[self->busy_count - 1] : self->round_ns;
-
+    if (time_ns < self->round_ns)
+        return;
     if (self->newest_ns < time_ns)
         self->newest_ns = time_ns;
-    if (time_ns >= last_ns &&
-        ARRAY_RESERVE(self->busy_rounds, self->busy_capacity, self->busy_count + 1))
-        self->busy_rounds[self->busy_count++] =
-            calendar_round_down(time_ns, self->interval_ns) + self->interval_ns;
+    if (!self->has_news || time_ns < self->reached_ns)
+        self->reached_ns = time_ns;
+    self->has_news = true;
+    agenda_add(&self->busy, calendar_round_down(time_ns, self->interval_ns) + self->interval_ns);
 }
 
 static void on_event(void *context, const struct event *event)
@@ -99,7 +139,8 @@ static void close_log(void *reader)
     events_close(self->events);
     for (size_t i = 0; i < self->part_count; i++)
         tally_free(self->parts[i].tally);
-    free(self->busy_rounds);
+    free(self->busy.ends_ns);
+    map_release(&self->busy.known);
     free(self);
 }
 
@@ -174,6 +215,7 @@ static bool pump(struct trace_log *self, struct error *err)
 
     if (notice)
         log_say(self->options->log, LOG_LEVEL_INFO, "%s", notice);
+    self->has_news = false;
     self->has_ended = step == PUMP_END;
     return step != PUMP_FAILED;
 }
@@ -183,19 +225,19 @@ static int64_t next_round_ns(const struct trace_log *self)
 {
     int64_t next_ns = self->round_ns + self->interval_ns;
 
-    if (self->round_ns == 0 || next_ns == self->busy_rounds[0])
-        return self->busy_rounds[0];
+    if (self->round_ns == 0 || next_ns == self->busy.first_ns)
+        return self->busy.first_ns;
     return self->round_ns - self->busy_ns > self->silence_ns
-               ? self->busy_rounds[0] - self->interval_ns
+               ? self->busy.first_ns - self->interval_ns
                : next_ns;
 }
 
 static bool fill_round(struct trace_log *self, struct error *err)
 {
     self->round_ns = next_round_ns(self);
-    if (self->round_ns == self->busy_rounds[0]) {
+    if (self->round_ns == self->busy.first_ns) {
         self->busy_ns = self->round_ns;
-        memmove(self->busy_rounds, self->busy_rounds + 1, --self->busy_count * sizeof(int64_t));
+        agenda_drop_first(&self->busy);
     }
     reading_set_time(self->reading, self->round_ns);
     for (struct part *part = self->parts; part < self->parts + self->part_count; part++) {
@@ -205,7 +247,7 @@ static bool fill_round(struct trace_log *self, struct error *err)
 
         if (!frame || !part->run)
             continue;
-        tally_fill(part->tally, self->busy_count > 0 ? self->round_ns : end_ns, frame);
+        tally_fill(part->tally, self->busy.count > 0 ? self->round_ns : end_ns, frame);
         self->has_counters |= frame->row_count > 0;
         if (query_run_failure(part->run))
             return error_set(err, "%s: %s", frame->schema->name,
@@ -220,9 +262,16 @@ static void sum_up(const struct trace_log *self)
     struct error warning;
 
     for (const struct part *part = self->parts; part < self->parts + self->part_count; part++) {
+        const char *object = tally_schema(part->tally)->name;
+        uint64_t late = part->run ? query_run_counts(part->run).rows.late : 0;
+
         for (size_t at = 0; part->run && query_run_next_missing(part->run, &at, &warning);)
-            log_say(log, LOG_LEVEL_WARNING, "%s: %s", tally_schema(part->tally)->name,
-                    warning.message);
+            log_say(log, LOG_LEVEL_WARNING, "%s: %s", object, warning.message);
+        if (late > 0)
+            log_say(log, LOG_LEVEL_WARNING,
+                    "%s: events that came after their window, and count in a later round: %" PRIu64
+                    "; sort %s by time",
+                    object, late, input_name(self->input));
     }
     if (self->lost > 0)
         log_say(log, LOG_LEVEL_WARNING, "%s: events lost: %" PRIu64, input_name(self->input),
@@ -243,12 +292,12 @@ static enum replay_step next_moment(void *reader, struct reading *reading, struc
         return REPLAY_FAILED;
     /* As when live, a round waits a little for events that are out of order. */
     while (!self->has_ended &&
-           (self->busy_count == 0 ||
-            self->newest_ns - EVENT_STREAM_DELAY_MS * NS_PER_MS < next_round_ns(self))) {
+           (self->busy.count == 0 ||
+            self->reached_ns - EVENT_STREAM_DELAY_MS * NS_PER_MS < next_round_ns(self))) {
         if (!pump(self, err))
             return REPLAY_FAILED;
     }
-    if (self->busy_count > 0)
+    if (self->busy.count > 0)
         return fill_round(self, err) ? REPLAY_MOMENT : REPLAY_FAILED;
     sum_up(self);
     return REPLAY_END;
