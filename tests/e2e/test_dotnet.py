@@ -51,7 +51,7 @@ def check_meter(figures):
     for counter, value in {"Weight": 25, "duration.count": 100, "duration.sum": 5050, "queue": 50,
                            "temperature": -21.5, "odometer": 100, "stock": 400}.items():
         figures.wait_for(counter, value)
-    figures.wait_for("duration", 100, percentile="99")
+    figures.wait_for("duration", 100, quantile="0.99")
 
 
 @pytest.mark.parametrize("version", VERSIONS)
@@ -283,7 +283,7 @@ def test_requests_of_asp_net_core_reach_prometheus_as_counters(tacho, dotnet):
     scraped(r'_request_duration_sum_seconds_total{.*status_code="500".*} 0\.\d+$')
 
 
-def test_prometheus_has_no_objection_to_any_kind(tacho, dotnet):
+def test_prometheus_takes_every_kind(tacho, dotnet):
     workload = dotnet.start()
     port = free_port()
     agent = tacho.start("run", *dotnet.flags, "--set", "dotnet", "-c", ALLOCATIONS, "-c", COUNTERS,
@@ -293,9 +293,11 @@ def test_prometheus_has_no_objection_to_any_kind(tacho, dotnet):
     def page_with_a_histogram():
         ask(workload, "publish")
         page = fetch(port).body
-        return page if b'percentile="95"' in page and b"latency_max" in page else None
+        return page if b'quantile="0.95"' in page and b"latency_max" in page else None
 
-    assert objections_to(agent.wait_until(page_with_a_histogram, "a histogram")) == []
+    # Its advice to keep that label for summaries is not followed: queries expect it.
+    objections = objections_to(agent.wait_until(page_with_a_histogram, "a histogram"))
+    assert [line for line in objections if '"quantile" label' not in line] == []
 
 
 @needs_root

@@ -78,7 +78,7 @@ def test_counters_and_meters_are_as_the_program_published(tacho, traces, runtime
         assert replay.last("requests", route="/home") == 75
         assert replay.last("requests", route="/a,b=c") == 25
         assert replay.last("temperature") == 21.5
-        assert [replay.last("duration", percentile=p) for p in ("50", "95", "99")] == [
+        assert [replay.last("duration", quantile=q) for q in ("0.5", "0.95", "0.99")] == [
             51, 96, 100]
     if runtime in ("8.0.15", "10.0.0"):
         assert (replay.last("duration.count"), replay.last("duration.sum")) == (100, 5050)

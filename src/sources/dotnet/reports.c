@@ -134,8 +134,7 @@ static double number_in(const struct nettrace_fields *fields, const char *name)
     return dotnet_parse_number(nettrace_fields_text(fields, name));
 }
 
-/* An interval without measurements has no quantiles, and those of the last one must go. Prometheus
- * keeps the label `quantile` for its summaries. */
+/* An interval without measurements has no quantiles, and those of the last one must go. */
 static void take_histogram(struct dotnet_metrics *metrics, struct dotnet_report report,
                            struct buffer *labels, const struct nettrace_fields *fields)
 {
@@ -157,9 +156,9 @@ static void take_histogram(struct dotnet_metrics *metrics, struct dotnet_report 
 
         if (!(share >= 0 && share <= 1))
             continue;
-        number_add(&plain, 100 * share);
+        number_add(&plain, share);
         buffer_truncate(labels, tags_size);
-        dotnet_add_label(labels, TEXT_OF("percentile"), buffer_text(&plain));
+        dotnet_add_label(labels, TEXT_OF("quantile"), buffer_text(&plain));
         report.labels = buffer_text(labels);
         send(metrics, report, as_level, dotnet_parse_number(value));
     }
