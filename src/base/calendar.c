@@ -140,9 +140,9 @@ static bool take_offset(struct text *rest, int64_t *ns)
     int sign = rest->size > 0 && rest->data[0] == '-' ? -1 : 1;
     int hours = 0;
     int minutes = 0;
-    bool is_there = take_one_of(rest, "Zz") ||
-                    (take_one_of(rest, "+-") && take_digits(rest, 2, &hours) &&
-                     take_one_of(rest, ":") && take_digits(rest, 2, &minutes));
+    bool is_there =
+        take_one_of(rest, "Zz") || (take_one_of(rest, "+-") && take_digits(rest, 2, &hours) &&
+                                    take_one_of(rest, ":") && take_digits(rest, 2, &minutes));
 
     *ns = NS_PER_SECOND * sign * (hours * 60 + minutes) * 60;
     return is_there && hours < 24 && minutes < 60;

@@ -76,8 +76,8 @@ static enum outcome convert(const struct arguments *arguments, struct logbook *l
 }
 
 static const struct flag *const flags[] = {
-    &output_flag, &force_flag, &counter_flag, &set_flag,       &exclude_flag, &config_flag, &interval_flag,
-    &every_flag,  FILE_FLAGS,  &host_flag,    &log_level_flag, NULL,
+    &output_flag,   &force_flag, &counter_flag, &set_flag,  &exclude_flag,   &config_flag,
+    &interval_flag, &every_flag, FILE_FLAGS,    &host_flag, &log_level_flag, NULL,
 };
 
 const struct command convert_command = {

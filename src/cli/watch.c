@@ -25,9 +25,9 @@ static enum outcome watch(const struct arguments *arguments, struct logbook *log
 }
 
 static const struct flag *const flags[] = {
-    &counter_flag,   &set_flag,      &exclude_flag, &config_flag,   &interval_flag, &samples_flag, &for_flag,
-    &from_flag,      FILE_FLAGS,     &every_flag,     &format_flag,   &raw_flag,     &host_flag,
-    &proc_root_flag, &provider_flag, &log_level_flag, NULL,
+    &counter_flag, &set_flag,       &exclude_flag,  &config_flag,    &interval_flag, &samples_flag,
+    &for_flag,     &from_flag,      FILE_FLAGS,     &every_flag,     &format_flag,   &raw_flag,
+    &host_flag,    &proc_root_flag, &provider_flag, &log_level_flag, NULL,
 };
 
 const struct command watch_command = {

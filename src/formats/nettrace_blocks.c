@@ -22,7 +22,7 @@ enum {
 enum { BLOCK_IS_COMPRESSED = 1, GUID_SIZE = 16 };
 
 #define PLAIN_IS_SORTED UINT32_C(0x80000000)
-#define MAX_TRACE_SECONDS UINT64_C(1000000000)  /* 31 years; with these two, no time overflows */
+#define MAX_TRACE_SECONDS UINT64_C(1000000000) /* 31 years; with these two, no time overflows */
 #define MAX_TICKS_PER_SECOND UINT64_C(10000000000)
 
 /* Walks the records of a block. */

@@ -12,7 +12,11 @@ static const struct nettrace_member counted[] = {MEMBER(U32, "Count"), CLR};
 static const struct nettrace_member reasoned[] = {MEMBER(U32, "Reason"), CLR};
 
 static const struct nettrace_member gc_start[] = {
-    MEMBER(U32, "Count"), MEMBER(U32, "Depth"), MEMBER(U32, "Reason"), MEMBER(U32, "Type"), CLR,
+    MEMBER(U32, "Count"),
+    MEMBER(U32, "Depth"),
+    MEMBER(U32, "Reason"),
+    MEMBER(U32, "Type"),
+    CLR,
     MEMBER(U64, "ClientSequenceNumber"),
 };
 
@@ -46,15 +50,9 @@ static const struct nettrace_member suspension[] = {MEMBER(U32, "Reason"), MEMBE
                                                     CLR};
 
 static const struct nettrace_member allocation_tick[] = {
-    MEMBER(U32, "AllocationAmount"),
-    MEMBER(U32, "AllocationKind"),
-    CLR,
-    MEMBER(U64, "AllocationAmount64"),
-    MEMBER(POINTER, "TypeID"),
-    MEMBER(STRING, "TypeName"),
-    MEMBER(U32, "HeapIndex"),
-    MEMBER(POINTER, "Address"),
-    MEMBER(U64, "ObjectSize"),
+    MEMBER(U32, "AllocationAmount"),   MEMBER(U32, "AllocationKind"), CLR,
+    MEMBER(U64, "AllocationAmount64"), MEMBER(POINTER, "TypeID"),     MEMBER(STRING, "TypeName"),
+    MEMBER(U32, "HeapIndex"),          MEMBER(POINTER, "Address"),    MEMBER(U64, "ObjectSize"),
 };
 
 static const struct nettrace_member allocation_sample[] = {
@@ -102,9 +100,12 @@ static const struct nettrace_member jitting[] = {
 };
 
 static const struct nettrace_member module[] = {
-    MEMBER(U64, "ModuleID"),        MEMBER(U64, "AssemblyID"),
-    MEMBER(U32, "ModuleFlags"),     MEMBER(U32, "Reserved1"),
-    MEMBER(STRING, "ModuleILPath"), MEMBER(STRING, "ModuleNativePath"),
+    MEMBER(U64, "ModuleID"),
+    MEMBER(U64, "AssemblyID"),
+    MEMBER(U32, "ModuleFlags"),
+    MEMBER(U32, "Reserved1"),
+    MEMBER(STRING, "ModuleILPath"),
+    MEMBER(STRING, "ModuleNativePath"),
     CLR,
 };
 

@@ -47,8 +47,8 @@ bool sheet_next_cell(struct sheet_row *row, struct sheet_cell *cell)
         return false;
     *cell = (struct sheet_cell){.is_quoted = text_strip_prefix(&rest, "\"")};
 
-    size_t size = cell->is_quoted ? find_close(rest, row->separator)
-                                  : text_find(rest, row->separator);
+    size_t size =
+        cell->is_quoted ? find_close(rest, row->separator) : text_find(rest, row->separator);
     cell->text = trim(text_head(rest, size));
     cell->is_open = cell->is_quoted && size == rest.size;
     rest = skip_spaces(text_skip(rest, size + cell->is_quoted));
@@ -90,8 +90,8 @@ bool sheet_next_plain_number(struct sheet_row *row, enum decimal_mark mark, doub
 static bool is_no_value(struct text text)
 {
     /* The last four are how C runtimes print what is not finite. */
-    static const char *const patterns[] = {"",     "-",    "n/a",   "na",    "#n/a", "#nv", "null",
-                                           "none", "nan",  "-nan*", "inf",   "-inf", "1.#*", "-1.#*"};
+    static const char *const patterns[] = {"",     "-",   "n/a",   "na",  "#n/a", "#nv",  "null",
+                                           "none", "nan", "-nan*", "inf", "-inf", "1.#*", "-1.#*"};
 
     for (size_t i = 0; i < COUNT_OF(patterns); i++) {
         if (text_matches(text, text_from(patterns[i])))
@@ -115,9 +115,9 @@ static bool take_grouping(struct text *rest, enum decimal_mark mark)
     struct text after = *rest;
     uint32_t character = after.size > 0 ? utf8_next(&after) : 0;
     bool is_mark = character == '.' || character == ',';
-    bool groups = is_mark ? mark != DECIMAL_UNKNOWN && character != mark
-                          : utf8_is_space(character) || character == '\'' ||
-                                character == TYPESET_APOSTROPHE;
+    bool groups =
+        is_mark ? mark != DECIMAL_UNKNOWN && character != mark
+                : utf8_is_space(character) || character == '\'' || character == TYPESET_APOSTROPHE;
 
     if (!groups || count_digits(after) != GROUP_SIZE)
         return false;

@@ -31,8 +31,9 @@ static void skip_any(struct text *rest, const char *bytes)
     for (struct text after = *rest; after.size > 0; *rest = after) {
         uint32_t character = utf8_next(&after);
 
-        if (character < 0x80 && character != ' ' ? text_find(choices, (char)character) == choices.size
-                                                 : !utf8_is_space(character))
+        if (character < 0x80 && character != ' '
+                ? text_find(choices, (char)character) == choices.size
+                : !utf8_is_space(character))
             return;
     }
 }
@@ -157,13 +158,14 @@ static bool parse_days(struct text text, struct sheet_time *time)
     double days;
 
     if (text.size == 0 ||
-        (decimal_read(text, '.', &days) < text.size && decimal_read(text, ',', &days) < text.size) ||
+        (decimal_read(text, '.', &days) < text.size &&
+         decimal_read(text, ',', &days) < text.size) ||
         days < DAY_OF_1970 || days >= DAY_OF_2100)
         return false;
 
     int64_t half_ms = (int64_t)((days - DAY_OF_1970) * (double)ms_per_day * 2);
-    *time = (struct sheet_time){{1970, 1, 1}, DATE_ORDER_YMD, (half_ms + 1) / 2 * NS_PER_MS,
-                                .has_seconds = true};
+    *time = (struct sheet_time){
+        {1970, 1, 1}, DATE_ORDER_YMD, (half_ms + 1) / 2 * NS_PER_MS, .has_seconds = true};
     return true;
 }
 
@@ -203,7 +205,8 @@ bool sheet_time_count(const struct sheet_time *time, enum date_order order, int6
     /* 16.11.26 is the year first, if the user says so. */
     bool may_start_with_year = order == DATE_ORDER_YMD && time->date[2] < 100;
 
-    if (time->order != DATE_ORDER_UNKNOWN && !(may_start_with_year && time->order == DATE_ORDER_DMY))
+    if (time->order != DATE_ORDER_UNKNOWN &&
+        !(may_start_with_year && time->order == DATE_ORDER_DMY))
         order = time->order;
     if (order == DATE_ORDER_UNKNOWN)
         return time->date[0] == time->date[1] && count_in_order(time, DATE_ORDER_MDY, local_ns);

@@ -18,5 +18,6 @@ bool sheet_time_parse(struct text text, struct sheet_time *time);
 /* The order is used unless the time has its own. False if that gives no date; or, for the unknown
  * order, if it matters whether the day or the month is first. */
 bool sheet_time_count(const struct sheet_time *time, enum date_order order, int64_t *local_ns);
-/* Of day first and month first, the one with which alone it is a date, if its form does not tell. */
+/* Of day first and month first, the one with which alone it is a date, if its form does not tell.
+ */
 enum date_order sheet_time_order_of(const struct sheet_time *time);

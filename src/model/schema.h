@@ -51,7 +51,7 @@ struct schema {
     size_t counter_count;
     struct alias alias;
     bool awaits_events; /* they bring its values, so a path that finds none yet is no mistake */
-    bool is_guest; /* anyone may have named it, so it gives way to another source's namesake */
+    bool is_guest;      /* anyone may have named it, so it gives way to another source's namesake */
 };
 
 uint64_t schema_frequency(const struct counter_def *counter);

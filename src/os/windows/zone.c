@@ -29,8 +29,8 @@ bool zone_rules_load(const char *name, struct error *err)
 int32_t zone_rules_offset_s(const char *name, int64_t time_ns)
 {
     struct calendar_date date = calendar_date(time_ns);
-    const SYSTEMTIME utc = {(WORD)date.year, (WORD)date.month,  0,
-                            (WORD)date.day,  (WORD)date.hour,   (WORD)date.minute,
+    const SYSTEMTIME utc = {(WORD)date.year,   (WORD)date.month,      0,
+                            (WORD)date.day,    (WORD)date.hour,       (WORD)date.minute,
                             (WORD)date.second, (WORD)date.millisecond};
     TIME_ZONE_INFORMATION rules;
     SYSTEMTIME local;

@@ -80,7 +80,8 @@ static void end_pause(struct dotnet_collector *self, const struct nettrace_event
     for (size_t i = 0; i < DOTNET_MAX_PAUSING; i++) {
         if (self->pausing[i].since_ns != 0 && self->pausing[i].thread == event->thread) {
             has_ended = event->time_ns >= self->pausing[i].since_ns;
-            self->pause_ns += has_ended ? (uint64_t)(event->time_ns - self->pausing[i].since_ns) : 0;
+            self->pause_ns +=
+                has_ended ? (uint64_t)(event->time_ns - self->pausing[i].since_ns) : 0;
             self->pauses += has_ended;
             self->pausing[i].since_ns = 0;
         }

@@ -33,8 +33,8 @@ static char separator_before_path(struct text line)
         struct sheet_row row = {text_skip(line, at + 1), line.data[at]};
         struct sheet_cell cell;
         row.rest = text_head(row.rest, (size_t)2 * PATH_MAX_SIZE);
-        if (sheet_next_cell(&row, &cell) && (cell.is_open ? text_strip_prefix(&cell.text, "\\\\")
-                                                          : is_path(cell.text)))
+        if (sheet_next_cell(&row, &cell) &&
+            (cell.is_open ? text_strip_prefix(&cell.text, "\\\\") : is_path(cell.text)))
             return row.separator;
     }
     return 0;
@@ -77,8 +77,8 @@ static struct text unquote(struct sheet_cell cell, struct buffer *name)
         char byte = cell.text.data[i];
 
         buffer_add_byte(name, (char)((uint8_t)byte < ' ' ? ' ' : byte));
-        i += cell.is_quoted && bytes_start_with(bytes_from_text(text_skip(cell.text, i)),
-                                                TEXT_OF("\"\""));
+        i += cell.is_quoted &&
+             bytes_start_with(bytes_from_text(text_skip(cell.text, i)), TEXT_OF("\"\""));
     }
     return name->failed ? (struct text){0} : buffer_text(name);
 }
