@@ -29,7 +29,7 @@ export function startApp(root: HTMLElement, context: Context): void {
   const toolbar = new Toolbar(context, () => picker.open());
   const [header, notices] = [new Header(context), new Notices(context)];
   const screens: Record<View, Screen> = {
-    charts: new Charts(context, (chart) => picker.open(chart)),
+    charts: new Charts(context, (target) => picker.open(target)),
     statistics: new Statistics(context),
     query: new Query(context),
     status: new StatusView(context),

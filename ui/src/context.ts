@@ -5,10 +5,11 @@ import { Feed } from "./data/feed";
 import type { Session } from "./data/session";
 import type { Period } from "./data/types";
 import { overviewOf } from "./overview";
-import { type Chart, type Range, SPANS, Store, type View } from "./state";
+import { type Chart, chartKey, type Range, SPANS, Store, type View } from "./state";
 
 /** More series are fetched than shown, since the ranking changes as rounds come in. */
 const FETCHED_PER_SHOWN = 4;
+const EMPTY_TREE_MS = 2000;
 
 export interface Screen {
   readonly element: HTMLElement;
@@ -21,15 +22,12 @@ export class Context extends EventTarget {
   readonly store = new Store();
   readonly feed: Feed;
   private overview: Chart[] = [];
+  private timer?: number;
 
   constructor(readonly session: Session) {
     super();
     const announce = () => this.dispatchEvent(new Event("change"));
-    const refresh = () => {
-      this.overview = overviewOf(session.tree, session.info.live);
-      this.orderData();
-      announce();
-    };
+    const refresh = () => this.refresh();
     this.feed = new Feed(session, announce);
     this.store.addEventListener("change", refresh);
     session.addEventListener("lost", announce);
@@ -66,17 +64,44 @@ export class Context extends EventTarget {
     return this.store.state.charts ?? this.overview;
   }
 
-  /** Puts the charts in place of the one with this index. */
-  replaceChart(index: number, ...replacements: Chart[]): void {
-    const charts = [...this.charts];
-    charts.splice(index, 1, ...replacements);
+  chartOf(paths: string[]): Chart | undefined {
+    return this.charts.find((chart) => chartKey(chart.paths) === chartKey(paths));
+  }
+
+  changeChart(paths: string[], changes: Partial<Chart>): void {
+    const old = this.chartOf(paths);
+    const charts = this.charts.map((chart) => (chart === old ? { ...chart, ...changes } : chart));
     this.store.change({ charts });
+  }
+
+  removeChart(paths: string[]): void {
+    this.store.change({ charts: this.chartsBut(paths) });
   }
 
   /** A new chart comes first, where it is seen. */
   addChart(path: string): void {
-    const others = this.charts.filter(({ paths }) => paths.join("\n") !== path);
-    this.store.change({ view: undefined, charts: [{ paths: [path] }, ...others] });
+    this.store.change({ view: undefined, charts: [{ paths: [path] }, ...this.chartsBut([path])] });
+  }
+
+  private chartsBut(paths: string[]): Chart[] {
+    return this.charts.filter((chart) => chartKey(chart.paths) !== chartKey(paths));
+  }
+
+  private refresh(): void {
+    const { session } = this;
+    this.overview = overviewOf(session.tree, session.info.live);
+    this.orderData();
+    this.dispatchEvent(new Event("change"));
+
+    // An agent's tree is empty until its first round.
+    clearTimeout(this.timer);
+    if (session.info.live && session.tree.objects.length === 0 && !document.hidden)
+      this.timer = setTimeout(() => void this.lookAgain(), EMPTY_TREE_MS);
+  }
+
+  private async lookAgain(): Promise<void> {
+    await this.session.refreshTree();
+    this.refresh();
   }
 
   private orderData(): void {

@@ -2,13 +2,11 @@ import { startApp } from "./app";
 import { Context } from "./context";
 import { Api } from "./data/api";
 import { Embedded } from "./data/embedded";
-import { messageOf, type Provider, Unreachable } from "./data/provider";
+import { Busy, messageOf, type Provider, RETRY_MS, Unreachable } from "./data/provider";
 import { Session } from "./data/session";
 import type { Report } from "./data/types";
 import { applyTheme } from "./theme";
 import { fill, h } from "./widgets/dom";
-
-const RETRY_MS = 3000;
 
 function chooseProvider(): Provider {
   const data = document.getElementById("data");
@@ -22,7 +20,8 @@ async function start(root: HTMLElement): Promise<void> {
   } catch (error) {
     const words = [h("h1", {}, "There is nothing to show"), h("p", {}, messageOf(error))];
     fill(root, h("div", { class: "empty whole", role: "alert" }, ...words));
-    if (error instanceof Unreachable) setTimeout(() => void start(root), RETRY_MS);
+    if (error instanceof Unreachable || error instanceof Busy)
+      setTimeout(() => void start(root), RETRY_MS);
   }
 }
 

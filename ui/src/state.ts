@@ -27,6 +27,9 @@ export interface Chart {
   flipped?: string[];
 }
 
+/** A chart is known by its paths. */
+export const chartKey = (paths: string[]) => paths.join("\n");
+
 /** What is left out has its default. */
 export interface State {
   view?: View;

@@ -12,6 +12,8 @@ import { hasBars, type Inked, type Look } from "./model";
 import { colourNameOf, dashOf, themeColour } from "./palette";
 
 const LEAST_DRAG_PX = 4;
+/** uPlot's mode in which a gap lasts until the series' next value, whatever points others have. */
+const EXPAND_GAPS = 2;
 
 /** A value between two gaps has no line to show it. */
 function lonePoints(layer: Layer | undefined, positions: ArrayLike<number>): number[] {
@@ -66,7 +68,8 @@ export class Plot {
     const { clientWidth: width, clientHeight: height } = this.element;
     if (width === 0) return;
     const tables = this.layers.map(({ x, y }): uPlot.AlignedData => [x, y]);
-    const data: uPlot.AlignedData = tables.length > 0 ? uPlot.join(tables) : [[]];
+    const modes = tables.map(() => [EXPAND_GAPS, EXPAND_GAPS]);
+    const data: uPlot.AlignedData = tables.length > 0 ? uPlot.join(tables, modes) : [[]];
     const { theme } = document.documentElement.dataset;
     const design = JSON.stringify([width, height, theme, this.layers.map(({ ink }) => ink)]);
     if (this.plot && design === this.design) {

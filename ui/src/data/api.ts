@@ -1,6 +1,6 @@
 // The provider that asks a running tacho. Addresses are relative, so a proxy may add a prefix.
 
-import { type Provider, Refusal, Unreachable } from "./provider";
+import { Busy, type Provider, Refusal, Unreachable } from "./provider";
 import type {
   Info,
   LiveEvent,
@@ -33,7 +33,7 @@ function boundsOf({ from, to }: Partial<Period>): Parameters {
 
 async function failureOf(response: Response): Promise<Error> {
   const body = (await response.json().catch(() => null)) as { error?: Problem } | null;
-  if (body?.error) return new Refusal(body.error);
+  if (body?.error) return new (response.status === 503 ? Busy : Refusal)(body.error);
   // A proxy says so when there is nothing behind it.
   if ([502, 503, 504].includes(response.status)) return new Unreachable();
   return new Refusal({ message: `the server answered ${response.status} ${response.statusText}` });

@@ -3,6 +3,7 @@
 import type { Range } from "../state";
 import { keyOf, parsePath, selectorOf } from "./path";
 import { countBelow, extend, slice, statsOf, within } from "./points";
+import { Busy, RETRY_MS } from "./provider";
 import type { Session } from "./session";
 import { Stream } from "./stream";
 import type { Period, Series, SeriesRequest } from "./types";
@@ -84,7 +85,9 @@ export class Feed {
     }
     const present = this.session.now();
     const { latest = -Infinity } = this.stream;
-    const to = present - latest < 2 * (interval ?? 0) ? latest : Math.max(present, latest);
+    // While tacho is gone, time stands still, so that its last values stay in sight.
+    const isHeld = this.session.outage !== null && latest > -Infinity;
+    const to = isHeld || present - latest < 2 * (interval ?? 0) ? latest : present;
     const first = Math.min(history?.first ?? this.session.openedAt, to - SHORTEST_LIVE_MS);
     return { from: Math.max(first, to - range.last), to };
   }
@@ -102,9 +105,11 @@ export class Feed {
 
     for (const [key, track] of this.stream.tracks) {
       if (!selectors.some((selects) => selects(track.name))) continue;
-      const start = countBelow(track.t, Math.max(period.from, past.seam + 1));
-      const points = slice(track, start, countBelow(track.t, period.to + 1));
       const early = found.get(key);
+      // A reduced point covers more than its own moment.
+      const covered = early?.min ? past.seam : (early?.t.at(-1) ?? -Infinity);
+      const start = countBelow(track.t, Math.max(period.from, covered + 1));
+      const points = slice(track, start, countBelow(track.t, period.to + 1));
       if (early) found.set(key, extend(early, points, HISTORY_LAG_MS));
       else found.set(key, { ...track.name, ...points, stats: statsOf(points) });
     }
@@ -151,6 +156,8 @@ export class Feed {
     } catch (error) {
       if (signal.aborted) return;
       this.settle(this.past, this.session.failed(error));
+      if (error instanceof Busy) this.timer = setTimeout(() => void this.load(false), RETRY_MS);
+      return;
     }
     this.loadLater(startedAt);
   }

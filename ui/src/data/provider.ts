@@ -31,6 +31,11 @@ export class Refusal extends Error {
   }
 }
 
+/** It said no for now. */
+export class Busy extends Refusal {}
+
+export const RETRY_MS = 2000;
+
 /** Nothing answered. */
 export class Unreachable extends Error {
   constructor() {

@@ -37,6 +37,15 @@ export class Session extends EventTarget {
     return this.info.mode !== "run" || this.info.history !== null;
   }
 
+  /** Keeps the old one if that fails. */
+  async refreshTree(): Promise<void> {
+    try {
+      this.tree = await this.provider.tree();
+    } catch (error) {
+      this.failed(error);
+    }
+  }
+
   /** Takes note of a request's failure, and returns what to tell the user. */
   failed(error: unknown): string {
     if (error instanceof Unreachable) void this.check();

@@ -2,13 +2,12 @@
 
 import { keyOf } from "./path";
 import { countBelow } from "./points";
-import { Unreachable } from "./provider";
+import { Busy, RETRY_MS, Unreachable } from "./provider";
 import type { Session } from "./session";
 import type { LiveEvent, Name, Points, Value } from "./types";
 
 const KEPT_ROUNDS = 3600;
 const TRIMMED_EVERY = 100;
-const REOPEN_MS = 1000;
 const SILENCE_MS = 10_000;
 
 export interface Track extends Points {
@@ -57,8 +56,9 @@ export class Stream {
         this.close();
         const message = this.session.failed(error);
         // A tacho that is well also ends the stream of a reader that lags.
-        if (error instanceof Unreachable) this.timer = setTimeout(() => this.open(), REOPEN_MS);
-        else this.notice = message;
+        if (!(error instanceof Unreachable)) this.notice = message;
+        if (error instanceof Unreachable || error instanceof Busy)
+          this.timer = setTimeout(() => this.open(), RETRY_MS);
         this.onChange();
       });
   }
@@ -100,6 +100,9 @@ export class Stream {
     const key = keyOf(name);
     const track = this.tracks.get(key) ?? { name, t: [], avg: [] };
     this.tracks.set(key, track);
+    // A series has ended, and another has taken its name in the same round.
+    if (value !== null && track.t.at(-1) === time && track.avg.at(-1) === null)
+      track.t.splice(-1, 1, time - 1);
     if (time <= (track.t.at(-1) ?? -Infinity)) return;
     track.t.push(time);
     track.avg.push(value);

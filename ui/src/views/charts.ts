@@ -4,7 +4,7 @@ import { Card } from "../chart/card";
 import { titleOf } from "../chart/counters";
 import type { Context, Screen } from "../context";
 import { download, rowsOf } from "../format/csv";
-import type { Chart } from "../state";
+import { chartKey } from "../state";
 import { arrange, button, h, setText } from "../widgets/dom";
 
 export class Charts implements Screen {
@@ -19,7 +19,7 @@ export class Charts implements Screen {
 
   constructor(
     private readonly context: Context,
-    private readonly pick: (chart?: number) => void,
+    private readonly pick: (target?: string[]) => void,
   ) {
     const add = button({}, () => pick(), "Add counters");
     this.none.append(h("h2", {}, "No charts"), h("p", {}, "Choose what you want to see."), add);
@@ -33,7 +33,7 @@ export class Charts implements Screen {
     const before = this.cards;
     this.cards = new Map();
     for (const chart of charts) {
-      const key = chart.paths.join("\n");
+      const key = chartKey(chart.paths);
       if (this.cards.has(key)) continue;
       const card = before.get(key) ?? this.cardFor(chart.paths);
       const { series, more } = feed.read(chart.paths, period);
@@ -69,13 +69,10 @@ export class Charts implements Screen {
 
   private cardFor(paths: string[]): Card {
     const { context } = this;
-    const isThis = (chart: Chart) => chart.paths.join("\n") === paths.join("\n");
-    const index = () => context.charts.findIndex(isThis);
     return new Card(paths, {
-      change: (changes) =>
-        context.replaceChart(index(), { ...context.charts.find(isThis), paths, ...changes }),
-      remove: () => context.replaceChart(index()),
-      extend: () => this.pick(index()),
+      change: (changes) => context.changeChart(paths, changes),
+      remove: () => context.removeChart(paths),
+      extend: () => this.pick(paths),
       download: () => void this.download(paths),
       zoom: (period) => context.store.change({ period }),
     });

@@ -11,8 +11,8 @@ const PATH_FORM = "\\Object(instance)\\Counter";
 
 export class Picker implements Screen {
   readonly element: HTMLElement;
-  /** The index of the chart that gets the counters. Without one, each gets a chart of its own. */
-  private target?: number;
+  /** The paths of the chart that gets the counters. Without one, each gets a chart of its own. */
+  private target?: string[];
   private opener: Element | null = null;
   private readonly heading = h("h2");
   private readonly hint = h("p", { class: "hint", role: "status" });
@@ -34,7 +34,7 @@ export class Picker implements Screen {
     this.element.addEventListener("keydown", (event) => this.takeKey(event));
   }
 
-  open(target?: number): void {
+  open(target?: string[]): void {
     this.context.store.change({ view: undefined });
     this.target = target;
     if (!this.element.contains(document.activeElement)) this.opener = document.activeElement;
@@ -59,12 +59,7 @@ export class Picker implements Screen {
   private async refreshTree(): Promise<void> {
     const { session } = this.context;
     if (!session.info.live) return;
-    try {
-      session.tree = await session.provider.tree();
-    } catch (error) {
-      setText(this.hint, session.failed(error));
-      return;
-    }
+    await session.refreshTree();
     const isInUse = this.list.matches(":focus-within, :hover");
     if (!isInUse) this.showTree();
   }
@@ -75,15 +70,21 @@ export class Picker implements Screen {
     fill(this.list, ...treeOf(found, text !== "", (path) => this.add(path)));
     if (parsePath(text)) setText(this.hint, "Enter adds this path.");
     else if (text.startsWith("\\")) setText(this.hint, `A path is ${PATH_FORM}, with * anywhere.`);
-    else setText(this.hint, found.length > 0 ? "" : "No counter fits these words.");
+    else
+      setText(
+        this.hint,
+        found.length > 0 ? "Click a counter to add it." : "No counter fits these words.",
+      );
   }
 
   private add(path: string): void {
-    const { context, target = -1 } = this;
-    const chart = context.charts[target];
-    if (chart)
-      context.replaceChart(target, { ...chart, paths: [...new Set([...chart.paths, path])] });
-    else context.addChart(path);
+    const { context, target } = this;
+    if (target && context.chartOf(target)) {
+      this.target = [...new Set([...target, path])];
+      context.changeChart(target, { paths: this.target });
+    } else {
+      context.addChart(path);
+    }
     setText(this.hint, `Added ${printable(path)}`);
   }
 
