@@ -180,9 +180,12 @@ static void watch(void *context)
     struct error err;
 
     uv_mutex_lock(&self->lock);
-    while (!self->should_stop && !follow_stream(self, &err)) {
-        uint64_t deadline_ns = clock_monotonic_ns() + pause_ms * NS_PER_MS;
+    for (uint64_t start_ns = clock_monotonic_ns(); !self->should_stop && !follow_stream(self, &err);
+         start_ns = clock_monotonic_ns()) {
+        if (clock_monotonic_ns() - start_ns > MAX_PAUSE_MS * NS_PER_MS) /* it had recovered */
+            pause_ms = FIRST_PAUSE_MS;
 
+        uint64_t deadline_ns = clock_monotonic_ns() + pause_ms * NS_PER_MS;
         self->failure = err;
         change_state(self, FAILED);
         while (!self->should_stop && wait_until(self, deadline_ns))
