@@ -31,7 +31,9 @@ bool format_is_text(struct text text)
     while (text.size > 0) {
         size_t before = text.size;
 
-        if (utf8_next(&text) == UTF8_REPLACEMENT && before - text.size == 1)
+        if ((signed char)text.data[0] >= 0)
+            text = text_skip(text, 1);
+        else if (utf8_next(&text) == UTF8_REPLACEMENT && before - text.size == 1)
             return false;
     }
     return true;

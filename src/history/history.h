@@ -83,6 +83,8 @@ struct history_scan {
     bool (*wants_summary)(void *context, const struct series *series,
                           const struct history_summary *summary);
     void *context;
+    /* May be NULL. A chunk that is not wanted costs next to nothing. */
+    bool (*wants_chunk)(void *context, int64_t first_ns, int64_t last_ns);
 };
 
 /* Gives what was in the file when it began. No lock is held while an `on_` runs. */

@@ -1,5 +1,6 @@
 #include "history/object.h"
 
+#include "base/hash.h"
 #include "base/utf8.h"
 
 #include <stdlib.h>
@@ -86,11 +87,16 @@ static bool take_object(struct cursor *cursor, struct object *object)
     schema->counter_count = (size_t)count;
     schema->counters = object->counters = calloc(schema->counter_count, sizeof *object->counters);
     object->recipes = calloc(schema->counter_count, sizeof *object->recipes);
-    if (!object->counters || !object->recipes)
+    object->keys = calloc(schema->counter_count, sizeof *object->keys);
+    if (!object->counters || !object->recipes || !object->keys)
         return false;
+
+    uint64_t key =
+        hash_pair(hash_text(text_from(object->host)), hash_text(text_from(schema->name)));
     for (size_t i = 0; i < count; i++) {
         if (!take_counter(cursor, &object->counters[i], &object->recipes[i]))
             return false;
+        object->keys[i] = hash_pair(key, hash_text(text_from(object->counters[i].name)));
     }
     return true;
 }
@@ -117,5 +123,6 @@ void object_free(struct object *object)
     buffer_release(&object->encoded);
     free(object->counters);
     free(object->recipes);
+    free(object->keys);
     free(object);
 }

@@ -8,6 +8,7 @@ struct object {
     const char *host;
     struct schema schema;
     struct recipe *recipes; /* one a counter */
+    uint64_t *keys;         /* likewise: a hash of the host, the object and that counter */
     struct buffer encoded;  /* the names point into it */
 
     /* Private. */

@@ -29,17 +29,15 @@ static struct series series_of(struct scanner *self, const struct chunk_series *
 
     if (member != self->keyed_member) {
         self->keyed_member = member;
-        self->member_key = hash_pair(
-            hash_pair(hash_text(text_from(object->host)),
-                      hash_text(text_from(object->schema.name))),
-            hash_pair(hash_text(member->instance.name), hash_text(member->instance.labels)));
+        self->member_key =
+            hash_pair(hash_text(member->instance.name), hash_text(member->instance.labels));
     }
     return (struct series){
         .host = object->host,
         .schema = &object->schema,
         .instance = member->has_instance ? &member->instance : NULL,
         .counter = counter,
-        .serial = hash_pair(self->member_key, hash_text(text_from(counter->name))) | 1,
+        .serial = (self->member_key + object->keys[stored->counter]) | 1,
         .is_named = stored->traits & TRAIT_IS_NAMED,
     };
 }
@@ -93,6 +91,13 @@ static bool wants_values(const struct scanner *self, const struct series *series
 
     const struct history_summary summary = describe(self, stored->summary);
     return !scan->wants_summary(scan->context, series, &summary);
+}
+
+static bool passes_over(void *context, const struct chunk *chunk)
+{
+    const struct history_scan *scan = ((struct scanner *)context)->scan;
+
+    return scan->wants_chunk && !scan->wants_chunk(scan->context, chunk->first_ns, chunk->last_ns);
 }
 
 static void choose(void *context, struct walk *walk)
@@ -205,7 +210,8 @@ static bool run(struct history *history, const struct history_scan *scan, bool *
     if (!self)
         return error_no_memory(err);
     self->scan = scan;
-    self->walk.setup = (struct walk_setup){history, scan->since_ns, scan->until_ns, choose, self};
+    self->walk.setup =
+        (struct walk_setup){history, scan->since_ns, scan->until_ns, choose, self, passes_over};
     while (!*is_stopped && (!history->may_go_on || history->may_go_on(history->chunk_context)) &&
            (step = walk_next(&self->walk, err)) == WALK_CHUNK) {
         const struct chunk *chunk = &self->walk.chunk;

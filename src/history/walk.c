@@ -169,7 +169,8 @@ static enum result read_chunk(struct walk *walk, int64_t id, struct error *err)
     walk->first_round = walk->next_number > id ? (size_t)(walk->next_number - id) : 0;
     walk->end_round = (size_t)((end < walk->end_number ? end : walk->end_number) - id);
     walk->next_number = end;
-    if (chunk->last_ns < walk->setup.since_ns || chunk->first_ns >= walk->setup.until_ns)
+    if (chunk->last_ns < walk->setup.since_ns || chunk->first_ns >= walk->setup.until_ns ||
+        (walk->setup.passes_over && walk->setup.passes_over(walk->setup.context, chunk)))
         return RESULT_DAMAGED;
     if ((result = read_directory(walk, id, err)) == RESULT_DAMAGED)
         walk_note_damage(walk, "all of it is");

@@ -14,6 +14,8 @@ struct walk_setup {
     /* Marks the series, and the blocks, that are wanted of walk.chunk. */
     void (*choose)(void *context, struct walk *walk);
     void *context;
+    /* May be NULL. Asked when only the chunk's rounds have been read. */
+    bool (*passes_over)(void *context, const struct chunk *chunk);
 };
 
 struct walk {

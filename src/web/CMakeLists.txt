@@ -17,6 +17,7 @@ add_library(tacho_web STATIC
     live.c
     page.c
     parameters.c
+    plot.c
     report.c
     request.c
     response.c

@@ -1,12 +1,11 @@
 /* Reads the range twice. The chunks' summaries give the statistics of all that the paths select,
- * and so which series are kept. Only those are then drawn, from summaries again where they do. */
+ * and so which series are kept. Only those are then drawn to the end; see web/plot.h. */
 #include "base/array.h"
-#include "base/calendar.h"
 #include "base/hash.h"
 #include "base/map.h"
 #include "base/number.h"
 #include "web/archive.h"
-#include "web/curve.h"
+#include "web/plot.h"
 #include "web/series_name.h"
 #include "web/visit.h"
 
@@ -15,7 +14,7 @@
 #define NOT_SELECTED UINT32_MAX
 
 enum {
-    MAX_BUCKETS_A_SUMMARY = 5, /* so a series has at least a fifth of the points that were asked */
+    MAX_EARLY_BYTES = 16 << 20, /* of curves that may turn out not to be kept */
     MAX_NAMES_BYTES = 256 << 20,
     MAP_BYTES_A_KEY = 64, /* at worst */
     WORD_BITS = 64,
@@ -28,10 +27,7 @@ struct entry {
     size_t name_size;
     bool is_total;
     bool is_kept;
-    struct bucket whole;
-    struct curve curve;
-    int64_t last_ns;
-    double last; /* NAN until it is known */
+    struct plot plot;
 };
 
 struct drawing {
@@ -44,18 +40,14 @@ struct drawing {
     size_t entry_capacity;
     struct map by_serial; /* of every series that was met; NOT_SELECTED for most */
     struct map by_path;   /* a series stays one when its labels change */
-    struct buffer names;  /* as JSON */
+    size_t curve_bytes;
+    struct buffer names; /* as JSON */
 };
 
 struct rank {
     double average;
     size_t index;
 };
-
-static int64_t to_ms(int64_t time_ns)
-{
-    return time_ns / NS_PER_MS - (time_ns % NS_PER_MS < 0);
-}
 
 static bool run_out_of_memory(struct drawing *self)
 {
@@ -75,11 +67,15 @@ static bool has_path(const struct entry *entry, size_t path)
     return entry->matches[path / WORD_BITS] >> path % WORD_BITS & 1;
 }
 
-static struct bucket bucket_of(const struct history_summary *summary)
+/* Ends a call that drew: its curve had that many bytes before. */
+static bool account(struct drawing *self, const struct plot *plot, size_t former_bytes,
+                    bool is_drawn)
 {
-    return (struct bucket){to_ms(summary->first_ns), to_ms(summary->last_ns),
-                           summary->count,           summary->sum,
-                           summary->minimum,         summary->maximum};
+    size_t bytes = curve_bytes(&plot->curve);
+    size_t growth = bytes > former_bytes ? bytes - former_bytes : 0;
+
+    self->curve_bytes += growth;
+    return is_drawn ? visit_charge(&self->visit, growth) : run_out_of_memory(self);
 }
 
 /* --- The range ------------------------------------------------------------------------------ */
@@ -98,8 +94,8 @@ static bool settle_range(struct drawing *self)
         extent.rounds > 0 && extent.last_ns < range.to_ns ? extent.last_ns : range.to_ns;
     self->since_ns = range.from_ns;
     self->until_ns = last_ns + (last_ns < INT64_MAX);
-    self->from_ms = to_ms(range.from_ns == INT64_MIN ? extent.first_ns : range.from_ns);
-    self->to_ms = to_ms(range.to_ns == INT64_MAX ? extent.last_ns : range.to_ns);
+    self->from_ms = plot_ms(range.from_ns == INT64_MIN ? extent.first_ns : range.from_ns);
+    self->to_ms = plot_ms(range.to_ns == INT64_MAX ? extent.last_ns : range.to_ns);
     if (self->from_ms > self->to_ms && range.from_ns == INT64_MIN)
         self->from_ms = self->to_ms;
     else if (self->from_ms > self->to_ms)
@@ -129,7 +125,7 @@ static uint32_t enter(struct drawing *self, const struct series *series)
     const struct archive_choice *choice = self->choice;
     struct entry entry = {.name_at = self->names.size,
                           .is_total = series->instance && series->instance->is_total,
-                          .last = NAN};
+                          .plot = plot_start(bucket_width_ms(self))};
     bool is_selected = choice->path_count == 0;
 
     for (size_t i = 0; i < choice->path_count; i++) {
@@ -177,10 +173,12 @@ static bool is_selected(void *context, const struct series *series)
 static bool count_summary(void *context, const struct series *series,
                           const struct history_summary *summary)
 {
-    const struct bucket bucket = bucket_of(summary);
+    struct drawing *self = context;
+    struct plot *plot = &entry_of(self, series)->plot;
+    size_t bytes = curve_bytes(&plot->curve);
 
-    bucket_merge(&entry_of(context, series)->whole, &bucket);
-    return true;
+    return account(self, plot, bytes,
+                   plot_count(plot, summary, self->curve_bytes < MAX_EARLY_BYTES));
 }
 
 /* --- The top -------------------------------------------------------------------------------- */
@@ -202,10 +200,10 @@ static void keep_top(struct drawing *self, size_t path, struct rank *ranks)
     for (size_t i = 0; i < self->entry_count; i++) {
         struct entry *entry = &self->entries[i];
 
-        if (entry->whole.count == 0 || !has_path(entry, path))
+        if (entry->plot.whole.count == 0 || !has_path(entry, path))
             continue;
 
-        double average = entry->whole.sum / (double)entry->whole.count;
+        double average = entry->plot.whole.sum / (double)entry->plot.whole.count;
         if (entry->is_total)
             entry->is_kept = true;
         else
@@ -226,8 +224,8 @@ static bool choose_series(struct drawing *self)
     for (size_t i = 0; i < self->entry_count; i++) {
         struct entry *entry = &self->entries[i];
 
-        entry->is_kept = choice->path_count == 0 && entry->whole.count > 0;
-        entry->curve.width_ms = entry->whole.count > choice->points ? bucket_width_ms(self) : 1;
+        entry->is_kept = choice->path_count == 0 && entry->plot.whole.count > 0;
+        plot_settle(&entry->plot, choice->points);
     }
     for (size_t path = 0; path < choice->path_count && visit_check(&self->visit); path++)
         keep_top(self, path, ranks);
@@ -244,55 +242,39 @@ static bool is_kept(void *context, const struct series *series)
     return entry && entry->is_kept;
 }
 
-/* It must not be much wider than a bucket, nor hide an empty one even with the summary beside it.
- * And it does not have the last value. */
-static bool will_summary_do(void *context, const struct series *series,
-                            const struct history_summary *summary)
+static bool is_lacking(void *context, int64_t first_ns, int64_t last_ns)
 {
-    const struct entry *entry = entry_of(context, series);
-    const struct bucket bucket = bucket_of(summary);
-    int64_t width_ms = entry->curve.width_ms;
+    const struct drawing *self = context;
 
-    return width_ms > 1 && bucket.last_ms < entry->whole.last_ms &&
-           bucket.last_ms - bucket.first_ms <= MAX_BUCKETS_A_SUMMARY * width_ms &&
-           summary->longest_step_ns / NS_PER_MS <= (uint64_t)width_ms / 2;
+    for (size_t i = 0; i < self->entry_count; i++) {
+        if (self->entries[i].is_kept && plot_lacks(&self->entries[i].plot, first_ns, last_ns))
+            return true;
+    }
+    return false;
 }
 
-static bool draw(struct drawing *self, struct curve *curve, const struct bucket *bucket)
+static bool takes_summary(void *context, const struct series *series,
+                          const struct history_summary *summary)
 {
-    size_t bytes = curve_bytes(curve);
-
-    if (!curve_add(curve, bucket))
-        return run_out_of_memory(self);
-    return curve_bytes(curve) == bytes || visit_charge(&self->visit, curve_bytes(curve) - bytes);
+    return plot_takes_summary(&entry_of(context, series)->plot, summary);
 }
 
 static bool draw_summary(void *context, const struct series *series,
                          const struct history_summary *summary)
 {
-    const struct bucket bucket = bucket_of(summary);
+    struct plot *plot = &entry_of(context, series)->plot;
+    size_t bytes = curve_bytes(&plot->curve);
 
-    return draw(context, &entry_of(context, series)->curve, &bucket);
+    return account(context, plot, bytes, plot_draw_summary(plot, summary));
 }
 
 static bool draw_values(void *context, const struct series *series,
                         const struct history_values *values)
 {
-    struct entry *entry = entry_of(context, series);
+    struct plot *plot = &entry_of(context, series)->plot;
+    size_t bytes = curve_bytes(&plot->curve);
 
-    for (size_t i = 0; i < values->count; i++) {
-        int64_t time_ms = to_ms(values->times_ns[i]);
-        double value = values->values[i];
-
-        if (isnan(entry->last) || values->times_ns[i] >= entry->last_ns) {
-            entry->last_ns = values->times_ns[i];
-            entry->last = value;
-        }
-        if (!draw(context, &entry->curve,
-                  &(struct bucket){time_ms, time_ms, 1, value, value, value}))
-            return false;
-    }
-    return true;
+    return account(context, plot, bytes, plot_draw_values(plot, values));
 }
 
 /* --- The answer ----------------------------------------------------------------------------- */
@@ -303,21 +285,8 @@ static void write_entry(const struct drawing *self, struct entry *entry, struct 
     buffer_add(json,
                text_head(text_skip(buffer_text(&self->names), entry->name_at), entry->name_size));
     buffer_add_byte(json, ',');
-    curve_write(&entry->curve, self->from_ms, json);
-    buffer_add_string(json, ",\"stats\":{\"count\":");
-    number_add_u64(json, entry->whole.count);
-    buffer_add_string(json, ",\"last\":");
-    if (isnan(entry->last))
-        buffer_add_string(json, "null"); /* damage has cost it */
-    else
-        number_add_exact(json, entry->last);
-    buffer_add_string(json, ",\"avg\":");
-    bucket_add_average(json, &entry->whole);
-    buffer_add_string(json, ",\"min\":");
-    number_add_exact(json, entry->whole.minimum);
-    buffer_add_string(json, ",\"max\":");
-    number_add_exact(json, entry->whole.maximum);
-    buffer_add_string(json, "}}");
+    plot_write(&entry->plot, self->from_ms, json);
+    buffer_add_byte(json, '}');
 }
 
 static size_t count_left_out(const struct drawing *self, size_t path)
@@ -327,7 +296,7 @@ static size_t count_left_out(const struct drawing *self, size_t path)
     for (size_t i = 0; i < self->entry_count; i++) {
         const struct entry *entry = &self->entries[i];
 
-        count += has_path(entry, path) && entry->whole.count > 0 && !entry->is_kept;
+        count += has_path(entry, path) && entry->plot.whole.count > 0 && !entry->is_kept;
     }
     return count;
 }
@@ -357,11 +326,11 @@ static bool read_range(struct drawing *self)
 {
     const struct history_scan counting = {self->since_ns, self->until_ns, is_selected,
                                           .on_summary = count_summary, .context = self};
-    const struct history_scan drawing = {self->since_ns, self->until_ns,  is_kept, draw_values,
-                                         draw_summary,   will_summary_do, self};
+    const struct history_scan drawing = {self->since_ns, self->until_ns, is_kept, draw_values,
+                                         draw_summary,   takes_summary,  self,    is_lacking};
 
     return visit_scan(&self->visit, &counting) && choose_series(self) &&
-           (self->entry_count == 0 || visit_scan(&self->visit, &drawing));
+           visit_scan(&self->visit, &drawing);
 }
 
 bool archive_series(const struct archive *archive, const struct archive_choice *choice,
@@ -372,7 +341,7 @@ bool archive_series(const struct archive *archive, const struct archive_choice *
     if (visit_open(&self.visit, archive, limits, err) && settle_range(&self) && read_range(&self))
         write_answer(&self, json);
     for (size_t i = 0; i < self.entry_count; i++)
-        curve_release(&self.entries[i].curve);
+        plot_release(&self.entries[i].plot);
     free(self.entries);
     map_release(&self.by_serial);
     map_release(&self.by_path);
