@@ -87,8 +87,8 @@ enum outcome pipeline_load_and_run(const struct arguments *arguments,
     return outcome;
 }
 
-static enum outcome load_for_files(const struct arguments *arguments, struct log *log,
-                                   struct plan **plan)
+enum outcome pipeline_load_for_files(const struct arguments *arguments, struct log *log,
+                                     struct plan **plan)
 {
     const struct plan_request request = {.config_path = arguments_text(arguments, &config_flag),
                                          .flags_choose = true,
@@ -104,7 +104,7 @@ enum outcome pipeline_play(const struct arguments *arguments, const char *const 
                            size_t count, const struct task *task, struct log *log)
 {
     struct plan *plan;
-    enum outcome outcome = load_for_files(arguments, log, &plan);
+    enum outcome outcome = pipeline_load_for_files(arguments, log, &plan);
 
     if (outcome == OUTCOME_FINE)
         outcome = playback_merge(paths, count, plan, task, log);
@@ -112,7 +112,7 @@ enum outcome pipeline_play(const struct arguments *arguments, const char *const 
     return outcome;
 }
 
-static bool chooses_part(const struct arguments *arguments)
+bool pipeline_chooses_part(const struct arguments *arguments)
 {
     static const struct flag *const choosers[] = {&counter_flag, &set_flag,   &exclude_flag,
                                                   &config_flag,  &since_flag, &until_flag,
@@ -123,23 +123,4 @@ static bool chooses_part(const struct arguments *arguments)
             return true;
     }
     return false;
-}
-
-enum outcome pipeline_open_file(const struct arguments *arguments, struct log *log,
-                                struct opened_file *opened)
-{
-    enum outcome outcome = file_flags_read(arguments, log, &opened->options);
-
-    if (outcome == OUTCOME_FINE)
-        outcome = load_for_files(arguments, log, &opened->plan);
-    if (outcome != OUTCOME_FINE)
-        return outcome;
-    return archive_file_open(&opened->file, arguments->operands[0], opened->plan, &opened->options,
-                             chooses_part(arguments), log);
-}
-
-void pipeline_close_file(struct opened_file *opened)
-{
-    archive_file_close(&opened->file);
-    plan_free(opened->plan);
 }

@@ -2,7 +2,6 @@
  * outcome. */
 #pragma once
 #include "cli/arguments.h"
-#include "web/archive_file.h"
 
 /* With the first plain argument as the config. */
 struct plan_request pipeline_request(const struct arguments *arguments);
@@ -16,22 +15,14 @@ enum outcome pipeline_load(const struct plan_request *request, struct log *log, 
 enum outcome pipeline_run(const struct arguments *arguments, struct plan *plan, struct task task,
                           struct logbook *logbook);
 
-/* For a command whose plain arguments are files: loads the plan and plays them. */
+/* For a command whose plain arguments are files: pipeline_load. */
+enum outcome pipeline_load_for_files(const struct arguments *arguments, struct log *log,
+                                     struct plan **plan);
+/* Whether its flags leave out or change something of a recording. */
+bool pipeline_chooses_part(const struct arguments *arguments);
+/* Loads the plan and plays the files. */
 enum outcome pipeline_play(const struct arguments *arguments, const char *const *paths,
                            size_t count, const struct task *task, struct log *log);
-
-/* Start one as `{0}`. It must not move. */
-struct opened_file {
-    struct archive_file file;
-    struct plan *plan;
-    struct replay_options options;
-};
-
-/* Opens the first plain argument, or the part of it that the flags choose, as archive_file_open
- * does. Close it either way. */
-enum outcome pipeline_open_file(const struct arguments *arguments, struct log *log,
-                                struct opened_file *opened);
-void pipeline_close_file(struct opened_file *opened);
 
 /* pipeline_load and pipeline_run in one. */
 enum outcome pipeline_load_and_run(const struct arguments *arguments,

@@ -7,12 +7,34 @@ static const struct flag output_flag = {"--output", 'o', "FILE.html", "the page 
                                         .option = {.kind = OPTION_NAME}};
 static const struct flag force_flag = {"--force", 0, NULL, "overwrite that file"};
 
+static enum outcome read_and_write(const struct arguments *arguments, struct report_target target,
+                                   struct log *log)
+{
+    struct archive_file file = {0};
+    struct replay_options options;
+    struct plan *plan = NULL;
+    enum outcome outcome = file_flags_read(arguments, log, &options);
+
+    if (outcome == OUTCOME_FINE)
+        outcome = pipeline_load_for_files(arguments, log, &plan);
+    if (outcome == OUTCOME_FINE)
+        outcome = archive_file_open(&file, arguments->operands[0], plan, &options,
+                                    pipeline_chooses_part(arguments), log);
+    if (outcome == OUTCOME_FINE || outcome == OUTCOME_DAMAGED) {
+        enum outcome written = report_write_file(target, &file);
+
+        outcome = written == OUTCOME_FINE ? outcome : written;
+    }
+    archive_file_close(&file);
+    plan_free(plan);
+    return outcome;
+}
+
 static enum outcome report(const struct arguments *arguments, struct logbook *logbook)
 {
     struct log *log = &logbook->log;
     const struct report_target target = {arguments_text(arguments, &output_flag),
                                          arguments_find(arguments, &force_flag) != NULL};
-    struct opened_file opened = {0};
     struct error err;
 
     if (arguments->operand_count == 0)
@@ -25,15 +47,7 @@ static enum outcome report(const struct arguments *arguments, struct logbook *lo
         log_say(log, LOG_LEVEL_ERROR, "%s", err.message);
         return OUTCOME_FAILED;
     }
-
-    enum outcome outcome = pipeline_open_file(arguments, log, &opened);
-    if (outcome == OUTCOME_FINE || outcome == OUTCOME_DAMAGED) {
-        enum outcome written = report_write_file(target, &opened.file);
-
-        outcome = written == OUTCOME_FINE ? outcome : written;
-    }
-    pipeline_close_file(&opened);
-    return outcome;
+    return read_and_write(arguments, target, log);
 }
 
 static const struct flag *const flags[] = {

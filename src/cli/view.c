@@ -138,25 +138,14 @@ static bool serve_file(struct view *self, struct error *err)
     return is_served;
 }
 
-static bool wants_part(const struct view *self)
-{
-    static const struct flag *const flags[] = {&set_flag,     &exclude_flag, &config_flag,
-                                               &counter_flag, &since_flag,   &until_flag,
-                                               &every_flag};
-
-    for (size_t i = 0; i < COUNT_OF(flags); i++) {
-        if (arguments_find(self->arguments, flags[i]))
-            return true;
-    }
-    return self->flag_count > self->arguments->setting_count;
-}
-
 static enum outcome view_file(struct view *self)
 {
+    bool is_part =
+        pipeline_chooses_part(self->arguments) || self->flag_count > self->arguments->setting_count;
     struct archive_file file = {0};
     struct error err;
-    enum outcome outcome = archive_file_open(&file, self->path, self->plan, &self->file,
-                                             wants_part(self), &self->logbook->log);
+    enum outcome outcome =
+        archive_file_open(&file, self->path, self->plan, &self->file, is_part, &self->logbook->log);
 
     self->viewing.file = &file;
     if ((outcome == OUTCOME_FINE || outcome == OUTCOME_DAMAGED) && !signals_stop_is_requested() &&
