@@ -126,10 +126,25 @@ static bool find_next_moment(struct playback *self, int64_t *time_ns)
     return is_found;
 }
 
+/* After the outputs are open, since one of them may stand before the log too. */
+static void start_progress(struct playback *self)
+{
+    const struct task *task = self->task;
+    uint64_t total_bytes = 0;
+
+    for (size_t i = 0; i < self->player_count; i++)
+        total_bytes += input_size(replay_input(self->players[i].replay));
+    progress_start(&self->progress, self->log, total_bytes,
+                   !task->output_path && !task->prints_at_end &&
+                       (task->printer || task->has_echo || task->is_dry_run ||
+                        (task->inspect && !task->summary)));
+}
+
 static bool play(struct playback *self, struct error *err)
 {
     int64_t time_ns = 0;
 
+    start_progress(self);
     for (size_t i = 0; i < self->player_count; i++) {
         if (!player_advance(&self->players[i], &self->damage, err))
             return false;
@@ -189,7 +204,6 @@ static bool open_players(struct playback *self, const char *const *paths, size_t
 {
     const struct task *task = self->task;
     bool blends = count > 1 || task->file.every_ms > 0;
-    uint64_t total_bytes = 0;
 
     if (!(self->players = calloc(count, sizeof *self->players)) ||
         (blends && !(self->blender = blender_new(count))))
@@ -203,12 +217,8 @@ static bool open_players(struct playback *self, const char *const *paths, size_t
         const struct input *input = replay_input(player->replay);
         if (task->output_path && input_is_file(input, task->output_path))
             return error_set(err, "%s is an input too; write to another file", task->output_path);
-        total_bytes += input_size(input);
     }
     self->survey = (struct survey){self->plan->selection, self->players[0].tracker};
-    progress_start(&self->progress, self->log, total_bytes,
-                   !task->output_path && (task->printer || task->has_echo || task->is_dry_run ||
-                                          (task->inspect && !task->summary)));
     return true;
 }
 

@@ -34,6 +34,7 @@ struct task {
     struct replay_options file;
     const char *output_path;      /* the file that the printer writes, if it is one */
     bool is_output_hidden;        /* from the user: it may be empty, and a stop is no failure */
+    bool prints_at_end;           /* the printer is silent until then */
     uint64_t patience_ms;         /* with a receiver that fails */
     struct file_summary *summary; /* if not NULL, filled in at the end */
 };

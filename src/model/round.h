@@ -44,6 +44,11 @@ static inline bool sample_has_value(const struct sample *sample)
     return !isnan(sample->value);
 }
 
+static inline bool series_is_total(const struct series *series)
+{
+    return series->instance && series->instance->is_total;
+}
+
 static inline struct path series_path(const struct series *series)
 {
     return (struct path){

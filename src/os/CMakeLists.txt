@@ -21,6 +21,7 @@ add_library(tacho_os STATIC
     ${TACHO_OS}/signals.c
     ${TACHO_OS}/sqlite_library.c
     ${TACHO_OS}/stream.c
+    ${TACHO_OS}/terminal.c
     ${TACHO_OS}/zlib_library.c
     ${TACHO_OS}/zone.c
 )

@@ -2,6 +2,7 @@ add_library(tacho_sinks STATIC
     print/json.c
     print/perfmon.c
     print/print.c
+    print/ranking.c
     print/rows.c
     print/table.c
     sink.c
@@ -50,6 +51,12 @@ add_library(tacho_sinks STATIC
     metrics/metric_table.c
     metrics/windows_exporter.c
     metrics/words.c
+    screen/amount.c
+    screen/chronicle.c
+    screen/fit.c
+    screen/picture.c
+    screen/screen.c
+    screen/trend.c
 )
 target_link_libraries(tacho_sinks PUBLIC tacho_config tacho_formats tacho_history tacho_query)
 set_property(SOURCE delivery/poster.c http/otlp.c

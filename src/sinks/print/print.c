@@ -1,6 +1,7 @@
 #include "sinks/print/layout.h"
 
 #include "base/number.h"
+#include "sinks/print/ranking.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -16,9 +17,15 @@ static const struct layout *const layouts[] = {
     [PRINT_JSON] = &json_layout,
 };
 
+struct top {
+    struct ranking ranking;
+    struct sample samples[];
+};
+
 struct printer {
     const struct layout *layout;
     struct page page;
+    struct top *top; /* NULL for all */
     max_align_t state[];
 };
 
@@ -83,6 +90,26 @@ void sample_add_raw(struct buffer *buffer, const struct sample *sample)
         number_add_u64(buffer, sample->raw.value);
 }
 
+static void close_printer(void *sink)
+{
+    struct printer *printer = sink;
+
+    if (printer->layout->release)
+        printer->layout->release(printer->state);
+    new_file_close(printer->page.file);
+    buffer_release(&printer->page.text);
+    free(printer->top);
+    free(printer);
+}
+
+static bool open_top(struct printer *printer, size_t limit, struct error *err)
+{
+    if (!(printer->top = calloc(1, sizeof *printer->top + limit * sizeof(struct sample))))
+        return error_no_memory(err);
+    printer->top->ranking.limit = limit;
+    return true;
+}
+
 static void *open_printer(const void *options, const struct sink_context *context,
                           struct error *err)
 {
@@ -96,19 +123,33 @@ static void *open_printer(const void *options, const struct sink_context *contex
     }
     printer->layout = layout;
     printer->page = (struct page){*wanted, context->log, {.limit = MAX_PAGE_BYTES}};
-    if (wanted->path &&
-        !(printer->page.file = new_file_open(wanted->path, wanted->may_replace, err))) {
-        free(printer);
+    if ((wanted->top > 0 && !open_top(printer, wanted->top, err)) ||
+        (wanted->path &&
+         !(printer->page.file = new_file_open(wanted->path, wanted->may_replace, err)))) {
+        close_printer(printer);
         return NULL;
     }
     return printer;
 }
 
+static struct round top_of(struct top *top, const struct round *round)
+{
+    top->ranking.count = 0;
+    for (size_t i = 0; i < round->sample_count; i++) {
+        if (!series_is_total(round->samples[i].series))
+            ranking_offer(&top->ranking, round->samples[i].value, i);
+    }
+    for (size_t i = 0; i < top->ranking.count; i++)
+        top->samples[i] = round->samples[top->ranking.ranks[i].item];
+    return (struct round){round->time_ns, top->samples, top->ranking.count, round->due};
+}
+
 static bool print_round(void *sink, const struct round *round, struct error *err)
 {
     struct printer *printer = sink;
+    const struct round shown = printer->top ? top_of(printer->top, round) : *round;
 
-    printer->layout->add_round(printer->state, round, &printer->page);
+    printer->layout->add_round(printer->state, &shown, &printer->page);
     if (printer->page.file)
         page_spill(&printer->page);
     else
@@ -126,17 +167,6 @@ static bool finish_printer(void *sink, struct error *err)
         printer->layout->finish(printer->state, page);
     write_out(page);
     return check(page, err) && (!page->file || new_file_put_in_place(page->file, err));
-}
-
-static void close_printer(void *sink)
-{
-    struct printer *printer = sink;
-
-    if (printer->layout->release)
-        printer->layout->release(printer->state);
-    new_file_close(printer->page.file);
-    buffer_release(&printer->page.text);
-    free(printer);
 }
 
 struct sink_plan print_plan(const struct print_options *options)

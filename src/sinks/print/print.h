@@ -16,6 +16,7 @@ struct print_options {
      * layouts it has a column for every series. */
     const char *path;
     bool may_replace;
+    size_t top; /* if not 0, only that many of each round, the highest first and totals aside */
 };
 
 /* The options must outlive the plan. */
