@@ -79,6 +79,27 @@ install_packages() {
     apt_install "${missing[@]}"
 }
 
+# install_from_conda NAME PROGRAM VARIABLE [ARGUMENT...]: exports the path of the program, which is
+# given from the top of the installation. The package is NAME, unless arguments say otherwise.
+# Without micromamba there is none, and its tests skip.
+install_from_conda() {
+    local folder=${XDG_CACHE_HOME:-$HOME/.cache}/tacho/$1 wanted=("${@:4}")
+    if [[ ! -e $folder/complete ]]; then
+        command -v micromamba >/dev/null || return 0
+        say "Installing with micromamba: $1, in $folder"
+        rm -rf "$folder"
+        quietly micromamba create --yes --prefix "$folder" --override-channels \
+            --channel conda-forge "${wanted[@]:-$1}" && touch "$folder/complete" || return
+    fi
+    export "$3=$folder/$2"
+}
+
+# It has the SDK, which compiles the test programs for every runtime.
+install_dotnet_10() {
+    install_from_conda dotnet-10 lib/dotnet/dotnet TACHO_DOTNET_10 \
+        dotnet-sdk=10.0.100 dotnet-aspnetcore=10.0.0
+}
+
 # configure NAME CMAKE_OPTION...: sets up build/NAME, unless it is set up just so already.
 configure() {
     local folder=$root/build/$1 options=("${@:2}")
