@@ -38,7 +38,7 @@ PATHS = {GC: GC_EVENTS, BOTH: [*GC_EVENTS, ALLOCATIONS]}
 Round = dict[str, float]  # CPU seconds, by variant
 
 
-def wait_until(condition: Callable[[], bool], what: str) -> None:
+def wait_until(condition: Callable[[], object], what: str) -> None:
     deadline = time.monotonic() + PATIENCE_S
     while not condition():
         if time.monotonic() > deadline:
@@ -121,7 +121,7 @@ def run_round(tacho: Path, command: Sequence[Path], folder: Path, megabytes: int
             programs[name].ask(f"loop {WARMING_MB}")
         times = {name: programs[name].time_loop(megabytes) for name in order}
         check_that_all_was_heard(programs, agents, WARMING_MB + megabytes)
-        return times
+    return times
 
 
 def overhead(rounds: Sequence[Round], name: str) -> float:
@@ -130,7 +130,8 @@ def overhead(rounds: Sequence[Round], name: str) -> float:
 
 def estimate(rounds: Sequence[Round], figure: Callable[[Sequence[Round]], float]) -> str:
     """With its 95% confidence interval, from resampling whole rounds."""
-    cuts = quantiles((figure(random.choices(rounds, k=len(rounds))) for _ in range(RESAMPLES)), n=40)
+    resamples = (random.choices(rounds, k=len(rounds)) for _ in range(RESAMPLES))
+    cuts = quantiles(map(figure, resamples), n=40)
     return f"{figure(rounds):.1%} ({cuts[0]:.1%} to {cuts[-1]:.1%})"
 
 

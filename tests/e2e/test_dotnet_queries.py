@@ -1,4 +1,4 @@
-"""A real .NET program's counters in Application Insights, and the shared queries on its recording."""
+"""A real .NET program's counters in Application Insights, and queries on its recording."""
 
 import json
 import os
