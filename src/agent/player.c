@@ -30,20 +30,38 @@ static void note_damage(const struct reading *reading, struct damage *damage)
         damage_note(damage, problem->subject, problem->cause.message);
 }
 
-bool player_advance(struct player *player, struct damage *damage, struct error *err)
+static enum replay_step read_moment(struct player *player, struct damage *damage, struct error *err)
 {
     reading_begin(player->reading, (struct question){player->selection, ALL_INTERVALS});
 
     enum replay_step step = replay_next(player->replay, player->reading, err);
-    int64_t time_ns = reading_question(player->reading).time_ns;
-    struct recorded recorded = reading_recorded(player->reading);
-
     /* A stop ends a pipe wherever it is, and that is no damage. */
     if (!signals_stop_is_requested())
         note_damage(player->reading, damage);
-    player->has_round = step == REPLAY_MOMENT && time_ns < player->options.until_ns;
+    player->has_round = step == REPLAY_MOMENT &&
+                        reading_question(player->reading).time_ns < player->options.until_ns;
+    return step;
+}
+
+/* Time can go back in a log of counters: it may be sorted, or joined from several. A pipe may never
+ * end, though, and events come in order. */
+static bool looks_past_range(const struct player *player)
+{
+    return input_size(replay_input(player->replay)) > 0 && !replay_holds_events(player->replay) &&
+           !signals_stop_is_requested();
+}
+
+bool player_advance(struct player *player, struct damage *damage, struct error *err)
+{
+    enum replay_step step;
+
+    do {
+        step = read_moment(player, damage, err);
+    } while (step == REPLAY_MOMENT && !player->has_round && looks_past_range(player));
     if (player->has_round) {
-        tracker_begin(player->tracker, time_ns);
+        struct recorded recorded = reading_recorded(player->reading);
+
+        tracker_begin(player->tracker, reading_question(player->reading).time_ns);
         tracker_set_due(player->tracker, recorded.due);
         tracker_feed(player->tracker, player->reading);
         player->round = tracker_round(player->tracker);

@@ -104,6 +104,25 @@ def test_a_range_starts_with_values_cooked_from_the_sample_before(tacho, typed_l
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("takes_turns", [True, False])
+def test_a_merged_binary_log_gives_each_run_its_range_and_windows(tacho, tmp_path, kind,
+                                                                  takes_turns):
+    order = [(step, run) for run in (1, 2) for step in range(6)]
+    (tmp_path / "merged.blg").write_bytes(etl.log(
+        *(etl.definitions(etl.path("App", "Hits", host=f"web{run}", kind=RATE), run=run)
+          for run in (1, 2)),
+        *(etl.sample(f"2026-01-05T10:0{step // 3}:{step % 3 * 2}{run}",
+                     etl.single(step * step * run, step * TICKS), run=run)
+          for step, run in (sorted(order) if takes_turns else order))))
+    tacho.run("convert", "merged.blg", "-o", f"out.{kind}")
+    for file in "merged.blg", f"out.{kind}":
+        assert sorted(read(tacho, file, "--until", "2026-01-05T10:01:00Z").points) == [
+            ("10:00:21", 1), ("10:00:22", 2), ("10:00:41", 3), ("10:00:42", 6)]
+        assert sorted(read(tacho, file, "--every", "1m").points) == [
+            ("10:00:00", 2), ("10:00:00", 4), ("10:01:00", 7), ("10:01:00", 14)]
+
+
+@pytest.mark.parametrize("kind", KINDS)
 def test_resampling_is_right_for_each_type(tacho, typed_log, kind):
     tacho.run("convert", typed_log, typed_log, "--every", "1m", "-o", f"out.{kind}")
     windows = defaultdict(dict)

@@ -149,7 +149,7 @@ static bool read_entry(struct json_log *log, struct reading *reading)
             !grid_place(log->grid, entry->path, &log->place, &cause)) {
             reading_problem(reading, &cause, "%s:%" PRIu64, input_name(log->input), line.number);
             drop(entry);
-        } else if (replay_passes_over(log->options, log->input, entry->time_ns)) {
+        } else if (entry->time_ns < log->options->since_ns) {
             drop(entry);
         }
     }

@@ -15,11 +15,6 @@ struct log_kind {
 };
 
 extern const struct log_kind binary_log_kind;
-/* For a kind whose rows people can sort: whether to leave this one out and read on, where a moment
- * past the range would be taken for the end. A pipe does end there. */
-bool replay_passes_over(const struct replay_options *options, const struct input *input,
-                        int64_t time_ns);
-
 extern const struct log_kind block_log_kind;
 extern const struct log_kind recording_log_kind;
 extern const struct log_kind json_log_kind;

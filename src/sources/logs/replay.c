@@ -89,9 +89,3 @@ enum replay_step replay_next(struct replay *replay, struct reading *reading, str
 
     return input_check(replay->input, err) ? step : REPLAY_FAILED;
 }
-
-bool replay_passes_over(const struct replay_options *options, const struct input *input,
-                        int64_t time_ns)
-{
-    return time_ns < options->since_ns || (time_ns >= options->until_ns && input_size(input) > 0);
-}

@@ -373,7 +373,7 @@ static enum replay_step next_moment(void *reader, struct reading *reading, struc
             report(log, reading, log->prose_line, &(struct error){"expected a row, found words"});
         log->prose_line = 0;
         log->rows++;
-        if (replay_passes_over(log->options, log->input, row.time_ns))
+        if (row.time_ns < log->options->since_ns)
             continue;
         reading_set_time(reading, row.time_ns);
         grid_hand_over(log->grid, reading);
