@@ -35,7 +35,7 @@ struct blg {
     struct run *runs;
     size_t run_count, run_capacity;
     uint64_t message_count;
-    struct map sampled; /* the hosts that some run has had a sample of */
+    struct map sampled; /* the objects that some run has had a sample of */
     struct map unknown; /* the paths and kinds of item that have been reported */
 
     /* The message under way. */
@@ -115,17 +115,23 @@ static bool define(struct blg *blg, struct guid id, struct bytes message, struct
     return blg_layout_load(&run->layout, message, &blg->schemas, err);
 }
 
-/* Whether it takes over a host from another run. The machine may have restarted between them. */
+static uint64_t object_key(const struct blg_layout *layout, size_t index)
+{
+    const struct blg_path *path = &layout->paths[layout->objects[index].first];
+
+    return hash_pair(hash_text_lower(path->host), hash_text_lower(path->object));
+}
+
+/* Whether it takes over an object from another run. The machine may have restarted between them. */
 static bool begin_run(struct blg *blg, const struct run *run)
 {
     const struct blg_layout *layout = &run->layout;
     bool takes_over = false;
 
     for (size_t i = 0; i < layout->object_count; i++)
-        takes_over |= map_get(&blg->sampled,
-                              hash_text_lower(layout->paths[layout->objects[i].first].host), NULL);
-    for (size_t i = 0; i < layout->object_count && blg->sampled.count < READING_MAX_HOSTS; i++)
-        map_put(&blg->sampled, hash_text_lower(layout->paths[layout->objects[i].first].host), 0);
+        takes_over |= map_get(&blg->sampled, object_key(layout, i), NULL);
+    for (size_t i = 0; i < layout->object_count && blg->sampled.count < READING_MAX_OBJECTS; i++)
+        map_put(&blg->sampled, object_key(layout, i), 0);
     return takes_over;
 }
 

@@ -145,8 +145,9 @@ def test_an_appended_log_follows_its_new_definitions(tacho, run):
     assert values(tacho, log(*first) + log(*second)) == [5, 1, 2, 7]
 
 
-def test_merged_logs_may_take_turns(tacho):
-    other = path("App", "Hits/sec", host="DB01", kind=etl.RATE)
+@pytest.mark.parametrize("host, name", [("DB01", "App"), ("WEB01", "Other")])
+def test_merged_logs_may_take_turns(tacho, host, name):
+    other = path(name, "Hits/sec", host=host, kind=etl.RATE)
     samples = [sample(f"{DAY}0{n}:0{run}", single(n * run, n * 10**7), run=run)
                for n in range(3) for run in (1, 2)]
     assert values(tacho, log(definitions(HITS), definitions(other, run=2), *samples)) == [1, 2] * 2
