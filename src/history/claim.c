@@ -63,8 +63,8 @@ static bool lock(struct claim *claim, struct error *err)
                      uv_strerror(claim->lock));
 }
 
-/* Fails unless there is nothing to lose at the path but a recording. */
-static bool check_is_ours(const char *path, bool *is_there, struct error *err)
+/* Fails unless the path has nothing, or a plain file that is of the kind. */
+static bool check_kind(const char *path, enum claim_kind kind, bool *is_there, struct error *err)
 {
     char head[HISTORY_HEAD_SIZE];
     size_t size = sizeof head;
@@ -78,21 +78,23 @@ static bool check_is_ours(const char *path, bool *is_there, struct error *err)
     if (!disk_read_start(path, head, &size, &status, err))
         return false;
     *is_there = size > 0;
-    return size == 0 || history_is_head((struct bytes){(const uint8_t *)head, size}) ||
+    return size == 0 || kind == CLAIM_ANY_FILE ||
+           history_is_head((struct bytes){(const uint8_t *)head, size}) ||
            error_set(err, "it is not a tacho recording, and is left as it is");
 }
 
-bool claim_take(struct claim *claim, const char *path, struct error *err)
+bool claim_take(struct claim *claim, const char *path, enum claim_kind kind, struct error *err)
 {
     bool has_draft;
 
     claim->is_disk_full = false;
     if (!find_names(claim, path, err) || !lock(claim, err) ||
-        !check_is_ours(buffer_string(&claim->path), &claim->is_there, err))
+        !check_kind(buffer_string(&claim->path), kind, &claim->is_there, err))
         return false;
 
     const char *draft = buffer_string(&claim->draft_path);
-    claim->owns_draft = check_is_ours(draft, &has_draft, err) || error_wrap(err, "%s", draft);
+    claim->owns_draft =
+        check_kind(draft, CLAIM_RECORDING, &has_draft, err) || error_wrap(err, "%s", draft);
     return claim->owns_draft && disk_remove(draft, err);
 }
 

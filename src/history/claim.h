@@ -10,7 +10,7 @@
 struct claim {
     struct buffer path;       /* with links followed */
     struct buffer draft_path; /* where a new file is made; nothing is there at first */
-    bool is_there;            /* a recording is at the path, and not nothing or an empty file */
+    bool is_there;            /* a file is at the path, and not an empty one */
     bool is_disk_full;        /* after a failure */
 
     /* Private. */
@@ -20,8 +20,10 @@ struct claim {
     bool owns_draft;
 };
 
-/* Fails if another writer has the file, or if it is no recording. Release it either way. */
-bool claim_take(struct claim *claim, const char *path, struct error *err);
+enum claim_kind { CLAIM_RECORDING, CLAIM_ANY_FILE };
+
+/* Fails if another writer has the file, or if it is not of the kind. Release it either way. */
+bool claim_take(struct claim *claim, const char *path, enum claim_kind kind, struct error *err);
 /* Puts the draft, which is closed, in the file's place. */
 bool claim_publish(struct claim *claim, struct error *err);
 /* Also removes a draft. It can be taken again. */

@@ -67,7 +67,8 @@ static bool open_claimed(struct store *store, const struct store_options *option
 
 bool store_open(struct store *store, const struct store_options *options, struct error *err)
 {
-    bool is_claimed = claim_take(&store->claim, options->path, err);
+    enum claim_kind kind = options->may_go_on ? CLAIM_RECORDING : CLAIM_ANY_FILE;
+    bool is_claimed = claim_take(&store->claim, options->path, kind, err);
 
     store->is_refused = !store->claim.is_disk_full;
     store->is_bulk = options->is_bulk;

@@ -9,7 +9,7 @@
 struct store_options {
     const char *path;
     bool may_go_on;   /* with a recording that is there */
-    bool may_replace; /* else */
+    bool may_replace; /* else, any plain file */
     bool is_bulk;     /* nobody sees it before store_finish */
 };
 

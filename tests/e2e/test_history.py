@@ -77,7 +77,7 @@ def test_a_history_replays_as_the_lines_that_were_sent(tacho, tmp_path, udp_coll
     assert sorted(os.listdir(tmp_path)) == ["c.yaml", "r.tacho"]
 
 
-def test_record_overwrites_only_a_recording_and_only_when_forced(tacho, tmp_path):
+def test_record_overwrites_only_when_forced(tacho, tmp_path):
     record = ["record", ROUNDS, *FAST, "-o"]
     tacho.run(*record, "r.tacho", "-n", "3")
     assert "--force" in tacho.run(*record, "r.tacho", "-n", "1", status=1).stderr
@@ -87,9 +87,11 @@ def test_record_overwrites_only_a_recording_and_only_when_forced(tacho, tmp_path
 
     change(tmp_path / "other.db", "CREATE TABLE mine(a)")
     before = (tmp_path / "other.db").read_bytes()
-    for command in ([*record, "other.db", "--force"], ["run", "--history", "other.db"]):
-        assert "not a tacho recording" in tacho.run(*command, status=1).stderr
+    assert "--force" in tacho.run(*record, "other.db", status=1).stderr
+    assert "not a tacho recording" in tacho.run("run", "--history", "other.db", status=1).stderr
     assert (tmp_path / "other.db").read_bytes() == before
+    tacho.run(*record, "other.db", "-n", "1", "--force")
+    assert rounds_in(tacho, "other.db") == [0]
     assert "tacho convert" in tacho.run(*record, "r.csv", status=2).stderr
 
 

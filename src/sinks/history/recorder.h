@@ -17,7 +17,7 @@ enum recorder_mode {
 struct recorder_options {
     const char *path;
     enum recorder_mode mode;
-    bool may_replace;   /* a new file may take the place of a recording that nobody is writing */
+    bool may_replace;   /* a new file may take the place of one that no tacho is writing */
     uint64_t keep_ms;   /* 0 for no limit */
     uint64_t max_bytes; /* likewise */
     bool *is_whole;     /* if not NULL, is told at the end of a live run whether nothing was lost */

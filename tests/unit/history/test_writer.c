@@ -92,13 +92,13 @@ TEST(a_second_writer_is_refused)
     check_refused((struct store_options){HISTORY_RIG_FILE}, "--force");
 }
 
-TEST(what_is_no_recording_is_never_overwritten)
+TEST(what_is_no_recording_is_not_overwritten_unasked)
 {
     config_rig_write("notes", TEXT_OF("mine"));
     config_rig_write("x-new", TEXT_OF("mine"));
     config_rig_write("folder/file", TEXT_OF("mine"));
     check_refused((struct store_options){"notes", true}, "not a tacho recording");
-    check_refused((struct store_options){"notes", false, true}, "not a tacho recording");
+    check_refused((struct store_options){"notes"}, "--force");
     check_refused((struct store_options){"x", true}, "x-new: it is not a tacho recording");
     check_refused((struct store_options){"folder", true}, "not a plain file");
     assert_int_equal(size_of("notes") + size_of("x-new"), 8);
@@ -132,7 +132,7 @@ int main(void)
         TEST_IN_FOLDER(keep_drops_only_what_is_older),
         TEST_IN_FOLDER(the_file_and_its_log_stay_within_the_limit),
         TEST_IN_FOLDER(a_second_writer_is_refused),
-        TEST_IN_FOLDER(what_is_no_recording_is_never_overwritten),
+        TEST_IN_FOLDER(what_is_no_recording_is_not_overwritten_unasked),
         TEST_IN_FOLDER(a_bulk_file_is_there_only_once_it_is_finished),
     };
 
