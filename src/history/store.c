@@ -210,8 +210,7 @@ static bool drop_one(struct writing *self, int64_t before_ns, bool *has_dropped,
 
 static bool drop_expired(struct writing *self, struct error *err)
 {
-    const struct draft *draft = self->write->draft;
-    int64_t now_ns = draft->rounds[draft->round_count - 1].time_ns;
+    int64_t now_ns = self->write->now_ns;
     int64_t keep_ns = (int64_t)self->write->limits.keep_ms * NS_PER_MS;
     bool has_dropped = keep_ns > 0 && now_ns > keep_ns;
 

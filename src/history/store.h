@@ -43,6 +43,7 @@ struct store_write {
     int64_t first_round; /* the number of the draft's */
     bool is_whole;       /* it replaces what was written of the draft; else it follows on that */
     struct store_limits limits;
+    int64_t now_ns; /* from which age is measured */
     uint64_t bytes; /* is set to the chunk's size */
 };
 

@@ -12,6 +12,13 @@ enum {
     MIN_TAIL_BYTES = 64 << 10,
     MAX_SPAN_MS = 3600 * 1000, /* of a chunk that is recorded live */
     CHUNKS_PER_KEEP = 8,
+    MAX_DOUBT_MS = 24 * 3600 * 1000,
+};
+
+/* A step of the clock that does not count as age yet, since it may be taken back. */
+struct leap {
+    int64_t to_ns;
+    int64_t size_ns; /* 0 for none */
 };
 
 struct writer {
@@ -25,6 +32,8 @@ struct writer {
     uint64_t whole_bytes; /* of the draft when it was last written whole; 0 if never */
     uint64_t tail_bytes;  /* of the chunks that have followed */
     uint64_t unsaved;     /* samples */
+    int64_t last_ns;      /* the last round's time, or 0 */
+    struct leap leap;
     struct writer_counts counts;
 };
 
@@ -92,7 +101,8 @@ static bool save(struct writer *self, bool wants_whole, struct error *err)
 
     bool is_whole = wants_whole || self->whole_bytes == 0 ||
                     self->tail_bytes > self->whole_bytes / 2 + MIN_TAIL_BYTES;
-    struct store_write write = {draft, self->first_round, is_whole, self->limits};
+    struct store_write write = {draft, self->first_round, is_whole, self->limits,
+                                self->last_ns - self->leap.size_ns};
     if (!store_write(&self->store, self->packer, &write, err))
         return false;
     draft_mark(draft);
@@ -116,19 +126,42 @@ static bool end_chunk(struct writer *self, struct error *err)
     return is_saved;
 }
 
+static uint64_t chunk_span_ms(const struct writer *self)
+{
+    uint64_t span_ms = self->limits.keep_ms / CHUNKS_PER_KEEP;
+
+    return span_ms == 0 || span_ms > MAX_SPAN_MS ? MAX_SPAN_MS : span_ms;
+}
+
+/* More than any span if the time went back. */
+static uint64_t ms_between(int64_t from_ns, int64_t to_ns)
+{
+    return ((uint64_t)to_ns - (uint64_t)from_ns) / NS_PER_MS;
+}
+
+/* A clock that is wrong for a while must not cost all that went before. */
+static void follow_clock(struct writer *self, int64_t time_ns)
+{
+    uint64_t doubt_ms = self->limits.keep_ms < MAX_DOUBT_MS ? self->limits.keep_ms : MAX_DOUBT_MS;
+
+    if (ms_between(self->leap.to_ns, time_ns) >= doubt_ms)
+        self->leap.size_ns = 0;
+    if (self->leap.size_ns == 0 && self->last_ns > 0 && time_ns > self->last_ns &&
+        ms_between(self->last_ns, time_ns) > chunk_span_ms(self))
+        self->leap = (struct leap){time_ns, time_ns - self->last_ns};
+    self->last_ns = time_ns;
+}
+
 /* Whether the round at this time must begin another chunk. So must one after the clock was set. */
 static bool is_full(const struct writer *self, int64_t time_ns)
 {
     const struct draft *draft = &self->draft;
-    uint64_t span_ms = self->limits.keep_ms / CHUNKS_PER_KEEP;
-    uint64_t passed_ns = (uint64_t)time_ns - (uint64_t)draft->rounds[0].time_ns;
 
-    if (span_ms == 0 || span_ms > MAX_SPAN_MS)
-        span_ms = MAX_SPAN_MS;
     return draft->round_count == DRAFT_MAX_ROUNDS ||
            draft->growth > DRAFT_BYTES + draft->series_count * DRAFT_BYTES_PER_SERIES ||
            draft->growth > store_chunk_bytes(self->limits.max_bytes) ||
-           (draft->round_count > 0 && !self->options.is_bulk && passed_ns / NS_PER_MS >= span_ms);
+           (draft->round_count > 0 && !self->options.is_bulk &&
+            ms_between(draft->rounds[0].time_ns, time_ns) >= chunk_span_ms(self));
 }
 
 bool writer_add(struct writer *writer, const struct batch *batch, struct error *err)
@@ -140,6 +173,7 @@ bool writer_add(struct writer *writer, const struct batch *batch, struct error *
 
         if (is_full(writer, round->time_ns))
             is_fine &= end_chunk(writer, err);
+        follow_clock(writer, round->time_ns);
 
         size_t kept = draft_add(&writer->draft, batch, round);
         writer->unsaved += kept;

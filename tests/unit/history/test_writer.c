@@ -43,6 +43,26 @@ TEST(keep_drops_only_what_is_older)
     history_rig_close(&rig);
 }
 
+TEST(a_leap_of_the_clock_counts_as_age_only_once_it_has_lasted)
+{
+    const int64_t year_ns = NS_PER_SECOND * 3600 * 24 * 365;
+    struct history_rig rig;
+
+    history_rig_open(&rig);
+    writer_set_limits(rig.writer, (struct store_limits){.keep_ms = 80000});
+    history_rig_record(&rig, 30, 10);
+    rig.time_ns += year_ns;
+    history_rig_record(&rig, 30, 10);
+    rig.time_ns -= year_ns;
+    history_rig_record(&rig, 10, 10);
+    history_rig_check(HISTORY_RIG_FILE, buffer_text(&rig.transcript));
+
+    rig.time_ns += 2 * year_ns;
+    history_rig_record(&rig, 85, 10);
+    assert_true(extent_of_file().first_ns > HISTORY_RIG_START_NS + 2 * year_ns);
+    history_rig_close(&rig);
+}
+
 TEST(the_file_and_its_log_stay_within_the_limit)
 {
     enum { MAX_BYTES = 1 << 20, PER_COMMIT = 4 };
@@ -130,6 +150,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST_IN_FOLDER(keep_drops_only_what_is_older),
+        TEST_IN_FOLDER(a_leap_of_the_clock_counts_as_age_only_once_it_has_lasted),
         TEST_IN_FOLDER(the_file_and_its_log_stay_within_the_limit),
         TEST_IN_FOLDER(a_second_writer_is_refused),
         TEST_IN_FOLDER(what_is_no_recording_is_not_overwritten_unasked),
