@@ -4,7 +4,12 @@
 #include "formats/varint.h"
 #include "model/cook.h"
 
+#include <float.h>
 #include <math.h>
+
+/* A reader works most values out again, and must get the writer's last bit. No formula adds to a
+ * product, so fused operations change nothing; wider registers would. */
+_Static_assert(FLT_EVAL_METHOD == 0, "on 32-bit x86, build with -msse2 -mfpmath=sse");
 
 enum {
     FORMAT_APPLICATION_ID = 0x54414348, /* "TACH" */

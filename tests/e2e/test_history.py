@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import random
+import re
 import shutil
 import signal
 import sqlite3
@@ -13,8 +14,9 @@ from datetime import datetime
 
 import pytest
 
-from support import ROOT
+from support import ROOT, etl
 from support.network import free_port
+from support.recording import TYPES, values_in
 
 VERSION_1 = ROOT / "tests/data/recording-v1.tacho"
 ROUNDS = r"\Tacho\Rounds"
@@ -264,6 +266,41 @@ def test_version_1_is_read_as_it_was_written(tacho):
         '"type":"PERF_COUNTER_LARGE_RAWCOUNT"}')
     assert hashlib.sha256("\n".join(found).encode()).hexdigest() == (
         "9e2ecde60c971a59e00bc0dd006330e6d55f122a0628c4b4eb78b1c456bf249c")
+
+
+def check_against_page(tacho, file):
+    found = [json.loads(line, parse_int=float) for line in lines(tacho, file)]
+    expected = [(line["time"], line["host"], line["object"], line["instance"], line["counter"],
+                 line.get("labels", {}), line["value"])
+                for line in found if line["value"] is not None]
+    assert len(expected) > 1000
+    assert list(values_in(file)) == expected
+
+
+def test_the_formats_page_is_enough_to_read_it(tacho, recording):
+    check_against_page(tacho, VERSION_1)
+    check_against_page(tacho, recording)
+
+
+def test_the_formats_page_has_every_type_to_the_last_bit(tacho, tmp_path):
+    """A new type, or another formula, needs a new version of the format."""
+    kinds = [int(code, 16) for code in re.findall(
+        r"{0x(\w{8}),", (ROOT / "src/model/counter_type.c").read_text())]
+    assert sorted(kinds) == sorted(TYPES)
+
+    noise = random.Random(1)
+    totals = {kind: [0x40F << 52 if kind & 0x2000 else 0, 0] for kind in kinds}
+    samples = []
+    for second in range(60):
+        for total in totals.values():
+            total[0] += noise.randrange(10**7)
+            total[1] += noise.randrange(2 * 10**7) if second % 7 else 0
+        samples.append(etl.sample(f"2026-01-05T10:00:{second:02}", *(
+            etl.single(*total, items=second % 4) for total in totals.values())))
+    (tmp_path / "types.blg").write_bytes(etl.log(
+        etl.definitions(*(etl.path("T", hex(kind), kind=kind) for kind in kinds)), *samples))
+    tacho.run("convert", "types.blg", "-o", "r.tacho")
+    check_against_page(tacho, tmp_path / "r.tacho")
 
 
 def test_record_follows_a_template(tacho, tmp_path):

@@ -98,8 +98,8 @@ def item(kind, body):
     return struct.pack("<2sBBI", b"BL", 3, kind, 8 + len(body)) + body
 
 
-def single(value, second=0, status=0):
-    return item(1, struct.pack("<I12xQQI4x", status, value, second, 1))
+def single(value, second=0, status=0, items=1):
+    return item(1, struct.pack("<I12xQQI4x", status, value, second, items))
 
 
 def instances(*pairs):
