@@ -183,7 +183,7 @@ static bool finish(struct playback *self, struct error *err)
     if (!signals_stop_is_requested())
         explain_gaps(self);
     if (file && self->rounds == 0 && !signals_stop_is_requested())
-        return error_set(err, "nothing is selected, so %s is not written", file);
+        return error_set(err, "%s is not written, since it would be empty", file);
     if (signals_stop_is_requested())
         return !file || error_set(err, "stopped, so %s is not written", file);
     return outputs_finish(&self->outputs, err) &&

@@ -214,6 +214,7 @@ def test_a_damaged_log_is_converted_and_described(tacho, tmp_path, log):
     (["in.csv", "-o", "no/out.csv"], 1, "cannot write no/out.csv"),
     (["in.csv", "-o", "out.csv", "-c", r"\Process(a)\Thraeds"], 1, "did you mean"),
     (["in.csv", "-o", "out.csv", "--since", "2027-01-01T00:00:00Z"], 1, "in that range"),
+    (["in.csv", "-o", "out.tacho", "--until", "2025-01-01T00:00:00Z"], 1, "would be empty"),
 ])
 def test_what_cannot_be_converted_is_explained(tacho, tmp_path, log, args, status, message):
     assert message in tacho.run("convert", *args, status=status).stderr

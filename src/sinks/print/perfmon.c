@@ -106,9 +106,9 @@ static void warn_left_out(struct sheet *sheet, struct path path, struct log *log
     if (sheet->left_out.count == MAX_WARNINGS || map_get(&sheet->left_out, instance, NULL) ||
         !map_put(&sheet->left_out, instance, 0))
         return;
-    path.host = (struct text){0};
     log_say(log, LOG_LEVEL_WARNING,
-            "%s came after the first round, so it has no column; --format json has room for it%s",
+            "%s came after the first round, so it has no column; --format json has room for it, "
+            "as has `tacho convert`%s",
             name_of(sheet, path),
             sheet->left_out.count == MAX_WARNINGS ? " (later ones are not named)" : "");
 }
