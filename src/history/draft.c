@@ -114,7 +114,7 @@ static bool add_sample(struct draft *draft, struct draft_series *series,
                        const struct batch_sample *sample)
 {
     struct strand *strand = &series->strand;
-    bool has_second = series->recipe.type->second != SECOND_NONE;
+    bool has_second = series->recipe.has_second;
     const struct point *before = strand->size > 0 ? &strand->last : NULL;
     uint32_t former_size = strand->size;
     struct point point = {{

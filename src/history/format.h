@@ -53,10 +53,14 @@ enum { TRAIT_INTERVAL = 0x1F, TRAIT_IS_NAMED = 0x20, TRAIT_HAS_VALUES = 0x40, TR
 /* Which of its block's columns a lane is. Past these, it counts from the block's first. */
 enum { REFER_TO_NEW, REFER_TO_SAME, REFER_TO_FIRST };
 
+/* In an object: a flag beside a counter's rule for `_Total`. */
+enum { RULE_IS_RUNNING_TOTAL = 4 };
+
 /* What a counter's definition comes to. */
 struct recipe {
     const struct counter_type *type;
     uint64_t frequency;
+    bool has_second; /* its cells' second numbers mean something */
 };
 
 /* Of a series' values in a chunk, without gaps and priming reads. Start one as `{0}`. */

@@ -33,7 +33,7 @@ void object_encode(struct buffer *out, const char *host, const struct schema *sc
         add_names(out, counter->name, counter->help, counter->alias);
         varint_add(out, counter->type);
         varint_add(out, counter->unit);
-        varint_add(out, counter->total);
+        varint_add(out, counter->total + (counter->is_running_total ? RULE_IS_RUNNING_TOTAL : 0U));
         varint_add(out, counter->frequency);
     }
 }
@@ -64,12 +64,19 @@ static bool take_counter(struct cursor *cursor, struct counter_def *counter, str
     counter->type = (uint32_t)varint_take(cursor);
 
     uint64_t unit = varint_take(cursor);
-    uint64_t total = varint_take(cursor);
+    uint64_t rule = varint_take(cursor);
+    uint64_t total = rule % RULE_IS_RUNNING_TOTAL;
     counter->unit = unit <= UNIT_MEGAHERTZ ? (enum unit)unit : UNIT_NONE;
     counter->total = total <= TOTAL_NONE ? (enum total_rule)total : TOTAL_NONE;
+    counter->is_running_total = rule & RULE_IS_RUNNING_TOTAL;
     counter->frequency = varint_take(cursor);
-    *recipe = (struct recipe){counter_type_find(counter->type), schema_frequency(counter)};
-    return recipe->type && !cursor->failed;
+
+    const struct counter_type *type = counter_type_find(counter->type);
+    if (!type)
+        return false;
+    *recipe = (struct recipe){type, schema_frequency(counter),
+                              type->second != SECOND_NONE || counter->is_running_total};
+    return !cursor->failed;
 }
 
 static bool take_object(struct cursor *cursor, struct object *object)

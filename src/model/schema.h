@@ -30,6 +30,7 @@ struct alias {
     uint32_t index;         /* in the name table, or 0 */
 };
 
+/* Recordings keep all of this; see history/object.c. */
 struct counter_def {
     const char *name;
     uint32_t type; /* one that counter_type_find knows */

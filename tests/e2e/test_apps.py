@@ -228,6 +228,17 @@ def test_a_total_reaches_prometheus_once_and_never_falls(tacho, app, counters):
     assert "warning" not in agent.stderr
 
 
+def test_a_recording_of_them_replays_as_the_metrics_that_were_sent(tacho, app):
+    app("Server", "blue").do("add", BYTES_IN, 100)
+    app("Server", "green").do("add", BYTES_IN, 5)
+    output = ["--to", f"remote-write+http://127.0.0.1:{free_port()}/write"]
+    live = tacho.run("run", "-c", EVERYTHING, "--history", "r.tacho", *output, "--echo", "-n", 1,
+                     "-i", "500ms").lines()
+
+    assert sum(line.startswith("tacho_server_bytes_in_total") for line in live) >= 2
+    assert tacho.run("run", "--from", "r.tacho", *output, "--dry-run").lines() == live
+
+
 def test_every_kind_has_a_proper_metric(tacho, app):
     app("Server", "blue").do("add", WORK_QUEUE, 5).do("sub", WORK_QUEUE, 2)
     agent, port = serve(tacho, EVERYTHING)
