@@ -84,7 +84,8 @@ def main(tacho: Path, folder: Path, values: int) -> bool:
 
     print(KQL)
     report.print_table([[f"best of {RUNS}", "s", "ns a value", "MB"]] + [
-        [name, f"{seconds:.3f}", f"{seconds * 1e9 / values:.0f}", f"{file.stat().st_size / 1e6:.0f}"]
+        [name, f"{seconds:.3f}", f"{seconds * 1e9 / values:.0f}",
+         f"{file.stat().st_size / 1e6:.0f}"]
         for name, seconds, file in [("tacho query", our_seconds, recording),
                                     (f"SQLite {sqlite3.sqlite_version}", their_seconds, database)]])
     counted = int(sum(numbers[0] for numbers in ours.values()))

@@ -38,7 +38,8 @@ def series_in(file):
 @pytest.fixture
 def log(tmp_path):
     file = tmp_path / "log.csv"
-    file.write_text(perfmon_csv([r"\\h\A\x", r"\\h\B(b)\y"], [[1, 10], [2, None], [6, 30], [3, 40]]))
+    file.write_text(perfmon_csv([r"\\h\A\x", r"\\h\B(b)\y"],
+                                [[1, 10], [2, None], [6, 30], [3, 40]]))
     return file
 
 
@@ -48,7 +49,8 @@ def test_statistics_are_those_of_an_independent_reader(tacho, tmp_path, shared_d
     ours = {rf"\\{series['host']}{path}": series["stats"]
             for path, series in series_in(tmp_path / "r.html").items()}
     with (shared_data / f"blg/{name}.stats.tsv").open(newline="", encoding="utf-8") as file:
-        theirs = {row["path"]: row for row in csv.DictReader(file, delimiter="\t") if row["n"] != "0"}
+        theirs = {row["path"]: row for row in csv.DictReader(file, delimiter="\t")
+                  if row["n"] != "0"}
     assert ours.keys() == theirs.keys()
     for path, row in theirs.items():
         assert [ours[path][key] for key in ("count", "min", "avg", "max", "last")] == pytest.approx(
@@ -87,8 +89,9 @@ def test_paths_and_times_choose_a_part(tacho, tmp_path, log, source):
     tacho.run("convert", log, "-o", "log.tacho")
     (tmp_path / "tmp").mkdir()
     with log.open() as stdin:
-        tacho.run("report", source, "-o", "r.html", "-c", r"\A\*", "--since", "2026-01-05T10:00:01Z",
-                  "--until", "2026-01-05T10:00:03Z", stdin=stdin, env={"TMPDIR": str(tmp_path / "tmp")})
+        tacho.run("report", source, "-o", "r.html", "-c", r"\A\*",
+                  "--since", "2026-01-05T10:00:01Z", "--until", "2026-01-05T10:00:03Z",
+                  stdin=stdin, env={"TMPDIR": str(tmp_path / "tmp")})
     data = Page(tmp_path / "r.html").data
     assert [series["avg"] for series in data["series"]["series"]] == [[2, 6]]
     assert [each["name"] for each in data["tree"]["objects"]] == ["A"]
