@@ -9,6 +9,7 @@ add_library(tacho_web STATIC
     archive_tree.c
     board.c
     curve.c
+    clients.c
     demand.c
     dialog.c
     errands.c

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 /* A tree is kept for a while, and longer the more it cost, so that asking often costs little. */
-enum { KEPT_MS = 1000, KEPT_TIMES_COST = 10, MAX_KEPT_MS = 30000 };
+enum { KEPT_MS = 1000, KEPT_TIMES_COST = 4, MAX_KEPT_MS = 5000 };
 
 #define EVERYTHING ((struct path){.object = TEXT_OF("*"), .counter = TEXT_OF("*")})
 

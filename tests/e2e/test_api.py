@@ -6,6 +6,7 @@ import hashlib
 import json
 import os
 import re
+import select
 import shutil
 import signal
 import socket
@@ -254,10 +255,12 @@ def test_an_archive_that_hangs_holds_up_no_round_and_no_scrape(serve, tmp_path):
     (tmp_path / "history.tacho").rename(tmp_path / "moved")
     os.mkfifo(tmp_path / "history.tacho")
     with ExitStack() as stack, api.live(ROUNDS) as stream:
-        for _ in range(10):
-            stack.callback(api.send("/api/v1/series", path=ROUNDS).close)
-            stack.callback(api.send("/api/v1/query", "counters | count").close)
+        asked = [api.send("/api/v1/series", path=ROUNDS) for _ in range(5)]
+        asked += [api.send("/api/v1/query", "counters | count") for _ in range(5)]
+        for connection in asked:
+            stack.callback(connection.close)
         goal = api.ask("status")["rounds"] + 3
         stream.wait_for(lambda values: values[ROUNDS] > goal)
         assert status_of(api.port, "/metrics") == 200
+        assert select.select([connection.sock for connection in asked], [], [], 0)[0] == []
         assert api.process.stop() == 0

@@ -11,6 +11,7 @@ import pytest
 
 from support.api import Api
 from support.apps import WORK_QUEUE, App
+from support.dotnet import sockets
 from support.logs import perfmon_csv
 from support.network import LOOPBACK
 from support.waiting import wait_for
@@ -68,8 +69,8 @@ def test_a_stream_starts_a_collection_without_a_gap_in_the_others(view):
     assert "matches nothing" not in api.process.stderr
 
 
-def test_the_tree_has_all_there_is_and_notices_an_application(view, spawn, tacho):
-    api = view(SWITCHES, "-i", "100ms", "--exclude", r"\Memory\*")
+def test_the_tree_has_all_there_is_and_notices_an_application(view, spawn, tacho, proc):
+    api = view(SWITCHES, "-i", "100ms", "--exclude", r"\Memory\*", "--proc-root", proc)
     objects = api.objects()
     assert "_Total" in objects["Processor"]["instances"] and "Memory" not in objects
     assert (objects["TCP Peer"]["kind"], objects["TCP Peer"]["instances"]) == ("events", ["*"])
@@ -81,6 +82,20 @@ def test_the_tree_has_all_there_is_and_notices_an_application(view, spawn, tacho
     assert server["kind"] == "application" and "blue" in server["instances"]
     with api.live(r"\Server(blue)\Work Queue") as stream:
         stream.wait_for(lambda values: values.get(r"\Server(blue)\Work Queue") == 7)
+
+
+def test_a_dotnet_application_is_noticed_and_attached_to_only_on_demand(view, dotnet):
+    api = view(SWITCHES, "-i", "100ms", *dotnet.flags)
+    assert ".NET GC" not in api.objects()
+    workload = dotnet.start()
+    unattached = sockets(workload)
+    assert wait_for(lambda: api.objects().get(".NET GC"), "the application")["kind"] == "dotnet"
+    assert sockets(workload) == unattached
+    with api.live(r"\.NET GC(*)\Pause Count") as stream:
+        stream.wait_for(lambda values: len(values) > 1)
+        assert sockets(workload) != unattached
+    assert api.process.stop() == 0
+    wait_for(lambda: sockets(workload) == unattached, "the end of the session")
 
 
 def test_a_config_gives_paths_and_no_outputs(view, tmp_path):
@@ -98,8 +113,8 @@ def test_a_config_gives_paths_and_no_outputs(view, tmp_path):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 @pytest.mark.parametrize("is_live", [True, False])
-def test_what_is_temporary_is_private_and_removed(view, log, temporary, number, is_live):
-    api = view("-i", "100ms") if is_live else view(log)
+def test_what_is_temporary_is_private_and_removed(view, log, proc, temporary, number, is_live):
+    api = view("--proc-root", proc) if is_live else view(log)
     assert api.objects()
     (folder,) = temporary.iterdir()
     assert folder.stat().st_mode & 0o777 == 0o700 and list(folder.glob("*.tacho"))
