@@ -24,7 +24,7 @@ from bench.harness.report import Target
 from scripts.lib import dotnet_programs
 
 PATIENCE_S = 60
-WARMING_MB = 500
+WARMING_MB = 750
 SETTLING_S = 0.15  # for the threads that send or dispatch the last events
 RESAMPLES = 2000
 MIB = 2**20
@@ -53,7 +53,17 @@ class Program:
         self.process = stack.enter_context(subprocess.Popen(
             command, text=True, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
             env=os.environ | dotnet_programs.ENVIRONMENT | {"TMPDIR": str(folder)}))
+        stack.callback(self.end)
         self.ask("report")
+
+    def end(self) -> None:
+        assert self.process.stdin
+        self.process.stdin.close()
+        try:
+            self.process.wait(PATIENCE_S)
+        except subprocess.TimeoutExpired:
+            self.process.kill()
+            raise SystemExit("a program that had been watched could not exit") from None
 
     def ask(self, command: str) -> Any:
         assert self.process.stdin and self.process.stdout
@@ -172,7 +182,7 @@ def main(build: Path, folder: Path, is_short: bool) -> bool:
         raise SystemExit("needs the SDK of .NET 10: install micromamba, or set TACHO_DOTNET_10")
     dotnet, tacho = Path(variable), build / "tacho"
     command = [dotnet, dotnet_programs.build("Workload", dotnet, dotnet)]
-    pairs, megabytes = (3, 1000) if is_short else (40, 2000)
+    pairs, megabytes = (3, 1000) if is_short else (40, 1250)
 
     report.print_machine()
     rounds = [run_round(tacho, command, folder, megabytes) for _ in range(pairs)]
