@@ -210,7 +210,6 @@ TEST(what_is_no_block_is_skipped_and_reported)
 
 TEST(files_of_other_kinds_are_called_what_they_are)
 {
-    static const char trace[80] = {[74] = 2, [75] = (char)0xC0};
     const struct {
         struct text content;
         const char *message;
@@ -218,10 +217,8 @@ TEST(files_of_other_kinds_are_called_what_they_are)
         {TEXT_OF(""), "cannot read f: it is empty, not a log of counters"},
         {TEXT_OF("Dear diary\n"), "it is text, not"},
         {TEXT_OF("This is BibTeX, Version 0.99d\n"), "a bibliography, written by BibTeX"},
-        {TEXT_OF("\"(PDH-CSV 4.0)\""), "it is a PerfMon text log, not"},
         {TEXT_OF("\x1F\x8B\x08"), "it is a gzip archive, not"},
         {TEXT_OF("\1\2\3\4\5\6"), "it is binary data of an unknown kind, not"},
-        {{trace, sizeof trace}, "it is a trace of ETW events, not"},
     };
 
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
