@@ -1,4 +1,4 @@
-"""Usage: cases.py ctest|pytest REPORT.xml
+"""Usage: cases.py ctest|pytest|node REPORT.xml
 
 Prints `passed NAME`, `failed NAME` or `skipped NAME` for each test case in a JUnit report. ctest
 knows only programs, so their cases are read from what cmocka printed; the output of a program
@@ -37,7 +37,7 @@ def cmocka_cases(element: ElementTree.Element) -> Iterator[Case]:
     yield from cases
 
 
-def pytest_cases(element: ElementTree.Element) -> Iterator[Case]:
+def junit_cases(element: ElementTree.Element) -> Iterator[Case]:
     name = f"{element.get('classname')}: {element.get('name')}"
     skipped = element.find("skipped")
     if element.find("failure") is not None or element.find("error") is not None:
@@ -49,7 +49,7 @@ def pytest_cases(element: ElementTree.Element) -> Iterator[Case]:
 
 
 def main(kind: str, report: str) -> None:
-    read = {"ctest": cmocka_cases, "pytest": pytest_cases}[kind]
+    read = {"ctest": cmocka_cases, "pytest": junit_cases, "node": junit_cases}[kind]
     for element in ElementTree.parse(report).iter("testcase"):
         for outcome, name in read(element):
             print(outcome, *name.split())

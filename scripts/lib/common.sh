@@ -100,6 +100,15 @@ install_dotnet_10() {
         dotnet-sdk=10.0.100 dotnet-aspnetcore=10.0.0
 }
 
+# install_node_modules FOLDER: what the package.json there lists.
+install_node_modules() (
+    cd "$root/$1" || exit
+    cmp -s package-lock.json node_modules/.installed && exit
+    say "Installing with npm: what $1/package.json lists"
+    quietly npm ci --include=dev --omit=optional --ignore-scripts --no-audit --no-fund &&
+        cp package-lock.json node_modules/.installed
+)
+
 # configure NAME CMAKE_OPTION...: sets up build/NAME, unless it is set up just so already.
 configure() {
     local folder=$root/build/$1 options=("${@:2}")
