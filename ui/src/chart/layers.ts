@@ -32,7 +32,9 @@ function stacked(traces: Inked[], look: Look): Layer[] {
 
 export function layersOf(traces: Inked[], look: Look): Layer[] {
   if (look.isStacked) return stacked(traces, look);
-  return traces.map(({ key, ink, t, avg, min, max }) => {
+  // Lines keep their order when the ranking changes, and the first ink lies on top.
+  const ordered = look.shape === "line" ? [...traces].sort((a, b) => b.ink - a.ink) : traces;
+  return ordered.map(({ key, ink, t, avg, min, max }) => {
     const band = min && max && { low: min, high: max };
     const fill = look.shape === "line" ? band : { low: avg.map(() => 0), high: avg };
     return { key, ink, x: t, y: avg, fill };

@@ -47,6 +47,8 @@ export class Plot {
   }
 
   draw(traces: Inked[], period?: Period): void {
+    // A chart must not move, or be made anew, under a drag.
+    if (this.look.onZoom && (this.plot?.select.width ?? 0) >= LEAST_DRAG_PX) return;
     this.layers = layersOf(traces, this.look);
     this.span = period ? [period.from, period.to] : spanOf(this.layers, this.look);
     const values = this.layers.flatMap(({ y, fill }) => (fill ? [fill.low, fill.high] : [y]));
@@ -77,6 +79,7 @@ export class Plot {
       return;
     }
     this.plot?.destroy();
+    this.onCursor(null);
     this.design = design;
     this.plot = new uPlot({ ...this.options(width), width, height }, data, this.element);
   }

@@ -26,11 +26,6 @@ function addressOf(route: string, parameters: Parameters): string {
   return `api/v1/${route}${pairs.length > 0 ? "?" : ""}${pairs.join("&")}`;
 }
 
-/** A period includes its end, and the API's `to` does not. */
-function boundsOf({ from, to }: Partial<Period>): Parameters {
-  return { from, to: to === undefined ? to : to + 1 };
-}
-
 async function failureOf(response: Response): Promise<Error> {
   const body = (await response.json().catch(() => null)) as { error?: Problem } | null;
   if (body?.error) return new (response.status === 503 ? Busy : Refusal)(body.error);
@@ -62,11 +57,11 @@ export class Api implements Provider {
   }
 
   series({ paths, ...rest }: SeriesRequest, signal?: AbortSignal): Promise<SeriesAnswer> {
-    return this.json("series", { path: paths, ...rest, ...boundsOf(rest) }, { signal });
+    return this.json("series", { path: paths, ...rest }, { signal });
   }
 
   query(text: string, period: Partial<Period>, signal: AbortSignal): Promise<QueryAnswer> {
-    return this.json("query", boundsOf(period), { method: "POST", body: text, signal });
+    return this.json("query", period, { method: "POST", body: text, signal });
   }
 
   status(): Promise<Status> {

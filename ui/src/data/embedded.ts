@@ -23,9 +23,10 @@ export class Embedded implements Provider {
   /** It is all in memory already, so nothing is left out. */
   series(request: SeriesRequest): Promise<SeriesAnswer> {
     const selectors = request.paths.map(selectorOf);
-    const series = (this.report.series?.series ?? [])
-      .filter((each) => selectors.some((selects) => selects(each)))
-      .map((each): Series => within(each, request));
+    const series = (this.report.series?.series ?? []).flatMap((each): Series[] => {
+      const matches = selectors.flatMap((selects, position) => (selects(each) ? [position] : []));
+      return matches.length > 0 ? [{ ...within(each, request), matches }] : [];
+    });
     return Promise.resolve({ more: [], series });
   }
 

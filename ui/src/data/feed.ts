@@ -1,7 +1,7 @@
 // The series of all charts: the history up to a seam, and the live stream from there on.
 
 import type { Range } from "../state";
-import { keyOf, parsePath, selectorOf } from "./path";
+import { keyOf, parsePath, pathsOf } from "./path";
 import { countBelow, extend, slice, statsOf, within } from "./points";
 import { Busy, RETRY_MS } from "./provider";
 import type { Session } from "./session";
@@ -31,11 +31,12 @@ interface Past {
   from: number;
   seam: number;
   series: Series[];
+  paths: string[];
   /** How many series each path has besides. */
-  more: Map<string, number>;
+  more: number[];
 }
 
-const NO_PAST: Past = { from: -Infinity, seam: -Infinity, series: [], more: new Map() };
+const NO_PAST: Past = { from: -Infinity, seam: -Infinity, series: [], paths: [], more: [] };
 
 export class Feed {
   isLoading = false;
@@ -94,17 +95,17 @@ export class Feed {
 
   /** The series that the paths select, and how many more there are. */
   read(paths: string[], period: Period, past = this.past): { series: Series[]; more: number } {
-    const selectors = paths.map(selectorOf);
+    const isWanted = (selecting: string[]) => selecting.some((path) => paths.includes(path));
     const found = new Map<string, Series>();
     const isWhole = period.from <= past.from && past.seam <= period.to;
     for (const series of past.series) {
-      if (selectors.some((selects) => selects(series)))
+      if (isWanted(pathsOf(series, past.paths)))
         found.set(keyOf(series), isWhole ? series : within(series, period));
     }
     const known = found.size;
 
     for (const [key, track] of this.stream.tracks) {
-      if (!selectors.some((selects) => selects(track.name))) continue;
+      if (!isWanted(track.paths)) continue;
       const early = found.get(key);
       // A reduced point covers more than its own moment.
       const covered = early?.min ? past.seam : (early?.t.at(-1) ?? -Infinity);
@@ -113,14 +114,22 @@ export class Feed {
       if (early) found.set(key, extend(early, points, HISTORY_LAG_MS));
       else found.set(key, { ...track.name, ...points, stats: statsOf(points) });
     }
-    const leftOut = paths.reduce((sum, path) => sum + (past.more.get(path) ?? 0), 0);
+    const leftOut = paths.reduce(
+      (sum, path) => sum + (past.more[past.paths.indexOf(path)] ?? 0),
+      0,
+    );
     const series = [...found.values()].filter(({ stats }) => stats.count > 0);
     return { series, more: Math.max(leftOut - (series.length - known), 0) };
   }
 
   /** Every series of the paths, as little reduced as the API allows. */
   async readAll(paths: string[], period: Period): Promise<Series[]> {
-    const past = await this.fetch({ ...period, paths, points: MOST, top: MOST });
+    const past = await this.fetch({
+      ...period,
+      paths: paths.filter(parsePath),
+      points: MOST,
+      top: MOST,
+    });
     return this.read(paths, period, past).series;
   }
 
@@ -132,8 +141,7 @@ export class Feed {
     const seam = Math.min(request.to, Math.max(streamed, this.session.now() - HISTORY_LAG_MS));
     if (seam < request.from) return NO_PAST;
     const { series, more } = await provider.series({ ...request, to: seam }, signal);
-    const counts = request.paths.map((path, at): [string, number] => [path, more[at] ?? 0]);
-    return { from: request.from, seam, series, more: new Map(counts) };
+    return { from: request.from, seam, series, paths: request.paths, more };
   }
 
   private async load(isAwaited: boolean): Promise<void> {

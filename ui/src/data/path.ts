@@ -1,4 +1,5 @@
-// Counter paths, [\\host]\Object[(instance)]\Counter, by the rules of src/model/path.c.
+// Counter paths, [\\host]\Object[(instance)]\Counter, by the rules of src/model. A running tacho
+// says itself which series a path selects; in a report the page has to.
 
 import type { Name } from "./types";
 
@@ -24,6 +25,11 @@ export function parsePath(text: string): Path | null {
 export function pathOf(object: string, instance: string | null, counter: string, host = "") {
   const text = `${host && "\\\\"}${host}\\${object}${instance ? `(${instance})` : ""}\\${counter}`;
   return text.replace(CONTROLS, "*");
+}
+
+/** Those of a request's paths that select a series of its answer. */
+export function pathsOf({ matches = [] }: Name, requested: string[]): string[] {
+  return matches.flatMap((position) => requested[position] ?? []);
 }
 
 export function keyOf(name: Name): string {
@@ -57,6 +63,12 @@ function instanceTest(pattern: string): Test {
   return (name) => name !== "" && (whole(name) || (isNumberFree(name) && plain(name)));
 }
 
+/** In these objects, an application's name selects all its series. */
+function applicationOf({ object, instance }: Name): string {
+  const hasParts = /^\.NET (Allocations$|Counters:|Meter:)/.test(object);
+  return (hasParts ? instance?.split("/")[0] : instance) ?? "";
+}
+
 /** Text that is no path selects nothing. */
 export function selectorOf(text: string): (name: Name) => boolean {
   const path = parsePath(text);
@@ -66,6 +78,6 @@ export function selectorOf(text: string): (name: Name) => boolean {
   return (name) =>
     object(name.object) &&
     counter(name.counter) &&
-    instance(name.instance ?? "") &&
+    (instance(name.instance ?? "") || instance(applicationOf(name))) &&
     host(name.host);
 }

@@ -1,6 +1,6 @@
 // The one live stream of the page, and the latest rounds that it has brought.
 
-import { keyOf } from "./path";
+import { keyOf, pathsOf } from "./path";
 import { countBelow } from "./points";
 import { Busy, RETRY_MS, Unreachable } from "./provider";
 import type { Session } from "./session";
@@ -10,9 +10,14 @@ const KEPT_ROUNDS = 3600;
 const TRIMMED_EVERY = 100;
 const SILENCE_MS = 10_000;
 
-export interface Track extends Points {
+interface Member {
+  key: string;
   name: Name;
+  /** The paths that select it. */
+  paths: string[];
 }
+
+export type Track = Member & Points;
 
 export class Stream {
   readonly tracks = new Map<string, Track>();
@@ -21,7 +26,7 @@ export class Stream {
   notice: string | null = null;
   private paths: string[] = [];
   private rounds: number[] = [];
-  private byId = new Map<number, Name>();
+  private byId = new Map<number, Member>();
   private request?: AbortController;
   private timer?: number;
 
@@ -72,7 +77,8 @@ export class Stream {
 
   private take(event: LiveEvent): void {
     if (event.kind === "series") {
-      for (const name of event.data) this.byId.set(name.id, name);
+      for (const name of event.data)
+        this.byId.set(name.id, { key: keyOf(name), name, paths: pathsOf(name, this.paths) });
       return;
     }
     if (event.kind === "notice") this.notice = event.data.message;
@@ -86,8 +92,8 @@ export class Stream {
     this.since ??= time;
     this.rounds.push(time);
     for (let index = 0; index < pairs.length; index += 2) {
-      const name = this.byId.get(pairs[index] ?? NaN);
-      if (name) this.append(name, time, pairs[index + 1] ?? null);
+      const member = this.byId.get(pairs[index] ?? NaN);
+      if (member) this.append(member, time, pairs[index + 1] ?? null);
     }
     if (this.rounds.length >= KEPT_ROUNDS + TRIMMED_EVERY) this.trim();
 
@@ -96,10 +102,10 @@ export class Stream {
     this.timer = setTimeout(() => void this.session.check(), SILENCE_MS + 2 * interval);
   }
 
-  private append(name: Name, time: number, value: Value): void {
-    const key = keyOf(name);
-    const track = this.tracks.get(key) ?? { name, t: [], avg: [] };
-    this.tracks.set(key, track);
+  private append(member: Member, time: number, value: Value): void {
+    const track = this.tracks.get(member.key) ?? { ...member, t: [], avg: [] };
+    track.paths = member.paths;
+    this.tracks.set(member.key, track);
     // A series has ended, and another has taken its name in the same round.
     if (value !== null && track.t.at(-1) === time && track.avg.at(-1) === null)
       track.t.splice(-1, 1, time - 1);
@@ -109,8 +115,8 @@ export class Stream {
   }
 
   private markGap(): void {
-    for (const { name, t, avg } of this.tracks.values()) {
-      if (avg.at(-1) !== null) this.append(name, (t.at(-1) ?? 0) + 1, null);
+    for (const track of this.tracks.values()) {
+      if (track.avg.at(-1) !== null) this.append(track, (track.t.at(-1) ?? 0) + 1, null);
     }
   }
 

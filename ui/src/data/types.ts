@@ -50,6 +50,8 @@ export interface Name {
   counter: string;
   unit: string;
   is_total: boolean;
+  /** The positions of the request's paths that select it. A report's data has none. */
+  matches?: number[];
 }
 
 /** A null value is a gap. With `min` and `max`, each point stands for several samples. */
