@@ -45,7 +45,7 @@ struct drawing {
 };
 
 struct rank {
-    double average;
+    double sum; /* by the average, what was busy for a moment would outrank all else */
     size_t index;
 };
 
@@ -188,8 +188,8 @@ static int compare_ranks(const void *a, const void *b)
     const struct rank *left = a;
     const struct rank *right = b;
 
-    if (left->average != right->average)
-        return left->average > right->average ? -1 : 1;
+    if (left->sum != right->sum)
+        return left->sum > right->sum ? -1 : 1;
     return (left->index > right->index) - (left->index < right->index);
 }
 
@@ -203,11 +203,11 @@ static void keep_top(struct drawing *self, size_t path, struct rank *ranks)
         if (entry->plot.whole.count == 0 || !has_path(entry, path))
             continue;
 
-        double average = entry->plot.whole.sum / (double)entry->plot.whole.count;
+        double sum = entry->plot.whole.sum;
         if (entry->is_total)
             entry->is_kept = true;
         else
-            ranks[count++] = (struct rank){isnan(average) ? 0 : average, i};
+            ranks[count++] = (struct rank){isnan(sum) ? 0 : sum, i};
     }
     qsort(ranks, count, sizeof *ranks, compare_ranks);
     for (size_t i = 0; i < count && i < self->choice->top; i++)

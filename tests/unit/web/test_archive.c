@@ -139,7 +139,7 @@ TEST(a_range_includes_both_ends)
     close_rig(&rig);
 }
 
-TEST(top_keeps_the_highest_averages_and_the_total)
+TEST(top_keeps_the_greatest_sums_and_the_total)
 {
     struct rig rig;
 
@@ -152,6 +152,12 @@ TEST(top_keeps_the_highest_averages_and_the_total)
     assert_contains(answer, "holed");
     assert_contains(answer, "_Total");
     assert_null(strstr(answer, "peak"));
+
+    /* With one value left, `brief` has the highest average and the least sum. */
+    const struct archive_choice late = {.range = {AT(BRIEF_END - 1), INT64_MAX}, 1, 2};
+    answer = series(&rig, "\\P(*)\\C", late, NO_LIMITS);
+    assert_contains(answer, "\"more\":[1]");
+    assert_null(strstr(answer, "brief"));
     close_rig(&rig);
 }
 
@@ -260,7 +266,7 @@ int main(void)
         TEST_IN_FOLDER(a_reduced_range_keeps_its_peaks_and_exact_statistics),
         TEST_IN_FOLDER(a_summary_hides_no_empty_bucket),
         TEST_IN_FOLDER(a_range_includes_both_ends),
-        TEST_IN_FOLDER(top_keeps_the_highest_averages_and_the_total),
+        TEST_IN_FOLDER(top_keeps_the_greatest_sums_and_the_total),
         TEST_IN_FOLDER(each_limit_is_named_when_it_is_passed),
         TEST_IN_FOLDER(a_query_gives_its_columns_rows_and_chart),
         TEST_IN_FOLDER(a_file_of_events_can_be_queried_though_it_has_no_counters),
