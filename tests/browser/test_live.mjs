@@ -10,6 +10,7 @@ const ROUNDS = "\\Tacho\\Rounds";
 const FAST = ["-i", "100ms"];
 
 const lastOf = async (place) => Number((await rowsOf(place))[0]?.[1]);
+const isStream = (request) => request.url().includes("/live?");
 const streamsOf = (rig) => rig.requests.filter((address) => address.includes("/live?"));
 
 async function seeGrow(place) {
@@ -68,13 +69,13 @@ pageTest("it says when the agent is gone, and picks up again", async (rig) => {
   await seeGrow(page);
 });
 
-pageTest("a pause holds the charts, and drops a stream that history makes up for", async (rig) => {
+pageTest("a paused or hidden page drops a stream that history makes up for", async (rig) => {
   const port = await freePort();
   await rig.startAgent(port, "-c", ROUNDS, "--history", "h.tacho", ...FAST);
   const page = await rig.open(`http://127.0.0.1:${port}/`);
   await seeGrow(page);
 
-  const dropped = page.waitForEvent("requestfailed", (request) => request.url().includes("/live?"));
+  const dropped = page.waitForEvent("requestfailed", isStream);
   await press(page, "Pause");
   await dropped;
   await page.getByText("paused").waitFor();
@@ -88,6 +89,14 @@ pageTest("a pause holds the charts, and drops a stream that history makes up for
   await press(page, "Resume");
   await eventually(async () => assert.ok((await lastOf(page)) > held));
   await eventually(async () => assert.ok(Number((await rowsOf(page))[0][3]) <= 1));
+
+  // A headless browser hides no tab, so this stands in for that.
+  const droppedAgain = page.waitForEvent("requestfailed", isStream);
+  await page.locator("html").evaluate(({ ownerDocument: document }) => {
+    Object.defineProperty(document, "hidden", { value: true });
+    document.dispatchEvent(new globalThis.Event("visibilitychange"));
+  });
+  await droppedAgain;
 });
 
 pageTest("a page that opens before the first value gets its charts later", async (rig) => {
