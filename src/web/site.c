@@ -31,7 +31,7 @@ struct site {
     struct router router; /* whose parts are the site's */
     struct server *server;
 
-    /* For printing. */
+    /* For a dry run, which prints what a scrape would get. */
     struct snapshot echo;
     struct buffer echo_text;
 };
@@ -169,20 +169,26 @@ static void print_piece(void *context, struct buffer *text)
     buffer_truncate(text, 0);
 }
 
-static bool send_round(void *sink, const struct round *round, struct error *err)
+static bool print_metrics(struct site *self, struct error *err)
 {
-    struct site *self = sink;
     FILE *echo = self->context.echo;
 
-    post(self, round);
-    if (self->server)
-        api_send(self->router.api, round);
     if (!echo || !self->table || !snapshot_take(&self->echo, self->table))
         return true;
     snapshot_write(&self->echo, EXPOSITION_TEXT, &self->echo_text, print_piece, echo);
     print_piece(echo, &self->echo_text);
-    return fflush(echo) == 0 || !self->context.is_dry_run ||
-           error_set(err, "cannot write to standard output");
+    return fflush(echo) == 0 || error_set(err, "cannot write to standard output");
+}
+
+static bool send_round(void *sink, const struct round *round, struct error *err)
+{
+    struct site *self = sink;
+
+    post(self, round);
+    if (self->context.is_dry_run)
+        return print_metrics(self, err);
+    api_send(self->router.api, round);
+    return true;
 }
 
 static struct sink_health health_of(const void *sink)

@@ -36,14 +36,15 @@ def test_the_counter_sees_every_way_to_allocate(allocations, spawn, call):
     assert count_with(3000) - count_with(1000) == pytest.approx(2000, abs=100)
 
 
-def test_a_round_that_nobody_scrapes_allocates_nothing(tacho, allocations):
-    agent = tacho.start("run", "-i", "100ms", *(word for path in PATHS for word in ("-c", path)),
-                        "--listen", free_port(), "--echo", env=allocations.env)
+def test_a_round_that_nobody_scrapes_allocates_nothing(tacho, allocations, udp_collector):
+    receiver = udp_collector()
+    tacho.start("run", "-i", "100ms", *(word for path in PATHS for word in ("-c", path)),
+                "--listen", free_port(), "--to", f"statsd://{receiver.address}",
+                env=allocations.env)
 
-    agent.wait_for_line(f"^tacho_tacho_rounds {WARM_UP_ROUNDS}$")
+    receiver.wait_for_line(ONCE_A_ROUND, count=WARM_UP_ROUNDS)
     warm = allocations.read()
-    agent.wait_for_line("^tacho_tacho_rounds", count=agent.stdout.count("\ntacho_tacho_rounds ")
-                        + STEADY_ROUNDS)
+    receiver.wait_for_line(ONCE_A_ROUND, count=len(receiver.matching(ONCE_A_ROUND)) + STEADY_ROUNDS)
 
     assert warm > 0
     assert allocations.read() == warm

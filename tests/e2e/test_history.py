@@ -15,7 +15,6 @@ from datetime import datetime
 import pytest
 
 from support import ROOT, etl
-from support.network import free_port
 from support.recording import TYPES, values_in
 
 VERSION_1 = ROOT / "tests/data/recording-v1.tacho"
@@ -35,13 +34,15 @@ def rounds_in(tacho, file="r.tacho", **options):
     return [json.loads(line)["value"] for line in found]
 
 
-def start_agent(tacho, *args, **options):
-    """Keeps r.tacho, and prints what it collects."""
-    return tacho.start("run", *args, "--listen", free_port(), "--echo", **options)
+@pytest.fixture
+def start_agent(tacho, udp_collector):
+    """start_agent(*args) gives an agent that prints what it collects."""
+    output = ["--to", f"statsd://{udp_collector().address}", "--echo"]
+    return lambda *args, **options: tacho.start("run", *args, *output, **options)
 
 
 def wait_for_round(agent, number):
-    agent.wait_for_line(f"^tacho_tacho_rounds {number}$")
+    agent.wait_for_line(rf"\.tacho\.rounds:{number}\|")
 
 
 def change(file, *statements):
@@ -116,8 +117,8 @@ def test_a_recorder_killed_at_random_moments_leaves_a_readable_file(tacho, tmp_p
     assert len(rounds_in(tacho)) == len(known) + 2
 
 
-def test_it_is_read_while_written_and_what_was_committed_outlasts_a_kill(tacho):
-    agent = start_agent(tacho, "--history", "r.tacho", "-c", ROUNDS, *FAST)
+def test_it_is_read_while_written_and_what_was_committed_outlasts_a_kill(tacho, start_agent):
+    agent = start_agent("--history", "r.tacho", "-c", ROUNDS, *FAST)
     wait_for_round(agent, 1)
     assert "another tacho is writing it" in tacho.run("run", "--history", "r.tacho",
                                                       status=1).stderr
@@ -128,29 +129,29 @@ def test_it_is_read_while_written_and_what_was_committed_outlasts_a_kill(tacho):
     assert rounds_in(tacho)[:len(seen)] == seen
 
 
-def test_a_reload_changes_the_limits_and_the_paths_without_a_gap(tacho, tmp_path):
+def test_a_reload_changes_the_limits_and_the_paths_without_a_gap(tacho, start_agent, tmp_path):
     config = tmp_path / "c.yaml"
     config.write_text(f"interval: 100ms\nhistory: {{file: r.tacho}}\ncollect: ['{ROUNDS}']\n")
-    agent = start_agent(tacho, config)
+    agent = start_agent(config)
     wait_for_round(agent, 2)
     config.write_text("interval: 100ms\nhistory: {file: r.tacho, keep: 1d, max: 5MB}\n"
                       f"collect: ['{ROUNDS}', '\\System\\Threads']\n")
     agent.signal(signal.SIGHUP)
-    agent.wait_for_line("^tacho_system_threads")
+    agent.wait_for_line(r"\.system\.threads:")
     assert agent.stop() == 0
 
     assert "warning" not in agent.stderr
-    assert rounds_in(tacho) == list(range(agent.stdout.count("\ntacho_tacho_rounds ")))
+    assert rounds_in(tacho) == list(range(agent.stdout.count(".tacho.rounds:")))
     assert lines(tacho, "r.tacho", r"\System\Threads")
 
 
-def test_a_full_disk_is_logged_once_counted_and_got_over(tacho, namespace):
+def test_a_full_disk_is_logged_once_counted_and_got_over(tacho, start_agent, namespace):
     disk = namespace.point("disk")
     namespace.run("mount", "-t", "tmpfs", "-o", "size=1m", "tmpfs", disk)
     namespace.run("sh", "-c", f"cat /dev/zero > {disk}/filler || true")
-    agent = start_agent(tacho, "--history", f"{disk}/r.tacho", "-c", ROUNDS, "-c",
+    agent = start_agent("--history", f"{disk}/r.tacho", "-c", ROUNDS, "-c",
                         r"\Tacho Output\*", *FAST, under=namespace.enter)
-    agent.wait_for_line(r"^tacho_tacho_output_errors\S*r\.tacho\S* 2$")
+    agent.wait_for_line(r"r_tacho\.errors:2\|")
     namespace.run("rm", f"{disk}/filler")
     agent.wait_for_line("recovered", "stderr")
     assert agent.stop() == 0
@@ -167,9 +168,10 @@ def test_record_fails_if_values_could_not_be_written(tacho):
 
 
 @pytest.mark.parametrize("left", [["", "-wal", "-shm"], ["", "-wal"], [""]])
-def test_a_killed_recorders_file_is_read_in_a_read_only_place(tacho, namespace, tmp_path, left):
+def test_a_killed_recorders_file_is_read_in_a_read_only_place(
+        tacho, start_agent, namespace, tmp_path, left):
     tacho.run("record", "-o", "r.tacho", ROUNDS, *FAST, "-n", "2")
-    agent = start_agent(tacho, "--history", "r.tacho", "-c", ROUNDS, "-i", "1h")
+    agent = start_agent("--history", "r.tacho", "-c", ROUNDS, "-i", "1h")
     agent.wait_until(lambda: (tmp_path / "r.tacho-wal").exists()
                      and (tmp_path / "r.tacho-wal").stat().st_size > 4096)
     agent.stop(signal.SIGKILL)
@@ -181,10 +183,11 @@ def test_a_killed_recorders_file_is_read_in_a_read_only_place(tacho, namespace, 
     assert rounds_in(tacho, f"{place}/r.tacho", under=namespace.enter) == [0, 1]
 
 
-def test_another_user_reads_a_history_that_is_being_written(tacho, namespace, tmp_path):
+def test_another_user_reads_a_history_that_is_being_written(
+        tacho, start_agent, namespace, tmp_path):
     namespace.run("mount", "-t", "tmpfs", "-o", "mode=755", "tmpfs", "/mnt")
     namespace.run("cp", tacho.program, "/mnt/tacho")
-    agent = start_agent(tacho, "--history", "/mnt/r.tacho", "-c", ROUNDS, *FAST,
+    agent = start_agent("--history", "/mnt/r.tacho", "-c", ROUNDS, *FAST,
                         under=namespace.enter)
 
     def read():

@@ -172,16 +172,25 @@ def test_clients_that_do_not_read_cannot_keep_round_after_round(serve, tmp_path)
                 pass
 
 
-def test_health_fails_while_rounds_have_stopped(serve):
+def test_health_fails_while_rounds_have_stopped(serve, udp_collector):
     # Once nobody reads what the agent echoes, its loop is stuck.
     reader, writer = os.pipe()
     with open(reader, "rb", buffering=0) as echoed, open(writer, "wb") as stdout:
-        agent = serve("--echo", "-c", r"\Processor\*", "-c", r"\Memory\*", stdout=stdout)
+        agent = serve("--to", f"statsd://{udp_collector().address}", "--echo",
+                      "-c", r"\Processor\*", "-c", r"\Memory\*", "-c", r"\Process\*",
+                      stdout=stdout)
         agent.wait_until(lambda: status_of(agent.port) == 503, "ill health")
         assert fetch(agent.port, "/healthz").body == b"rounds have stopped\n"
         assert "tacho_memory_total_bytes" in scrape(agent.port)
         os.set_blocking(reader, False)
         agent.wait_until(lambda: (echoed.read(1 << 20), status_of(agent.port))[1] == 200, "health")
+
+
+def test_echo_prints_only_what_goes_to_a_receiver(tacho, udp_collector):
+    receiver = udp_collector()
+    printed = tacho.run("run", "--listen", free_port(), "--echo", "-c", r"\System\Threads",
+                        "--to", f"statsd://{receiver.address}", "-n", 1, "-i", "100ms").lines()
+    assert len(printed) == 1 and printed[0].endswith("|g")
 
 
 def test_a_taken_port_fails_the_start_but_not_check_or_a_dry_run(tacho, tmp_path):

@@ -1,9 +1,11 @@
 """scripts/run without arguments, in a copy of its folder and a network of its own."""
 
 import json
+import pty
 import re
 import shutil
 import sys
+from itertools import islice
 
 import pytest
 
@@ -17,7 +19,9 @@ FETCH = "import sys, urllib.request as r; print(r.build_opener(r.ProxyHandler({}
         ".open(sys.argv[1]).read().decode())"
 
 
-def test_two_copies_serve_beside_a_taken_port(tacho, spawn, tmp_path):
+@pytest.fixture
+def command(tacho, spawn, tmp_path):
+    """The words that run it, where port 9182 is taken. The last is the script."""
     if spawn(["unshare", "--net", "true"]).wait() != 0:
         pytest.skip("needs the right to make a network")
     for folder in ["scripts", "build/linux"]:
@@ -28,13 +32,15 @@ def test_two_copies_serve_beside_a_taken_port(tacho, spawn, tmp_path):
     occupant = spawn(["unshare", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh",
                       sys.executable, "-c", OCCUPY])
     occupant.wait_for_line("ready")
-    inside = ["nsenter", "--net", "--target", occupant.pid]
+    return ["nsenter", "--net", "--target", occupant.pid, script]
 
-    copies = [spawn([*inside, script]) for _ in range(2)]
+
+def test_two_copies_serve_beside_a_taken_port(command, spawn, tmp_path):
+    copies = [spawn(command) for _ in range(2)]
     addresses = {copy.wait_for_line("the page is at", "stderr").split()[-1] for copy in copies}
     assert addresses == {"http://127.0.0.1:9183/", "http://127.0.0.1:9184/"}
     for address in addresses:
-        client = spawn([*inside, sys.executable, "-c", FETCH, f"{address}api/v1/info"])
+        client = spawn([*command[:-1], sys.executable, "-c", FETCH, f"{address}api/v1/info"])
         assert client.wait() == 0 and json.loads(client.stdout)["history"]
     for copy in copies:
         copy.wait_for_line("threads", count=2)
@@ -42,3 +48,10 @@ def test_two_copies_serve_beside_a_taken_port(tacho, spawn, tmp_path):
         assert all(re.fullmatch(r"\S+:\S+\|g", line) for line in copy.lines())
     names = {path.name for path in tmp_path.glob("history/*.tacho")}
     assert names == {"agent.tacho", "agent-2.tacho"}
+
+
+def test_a_terminal_is_told_the_address_after_each_round(command, spawn):
+    ours, terminal = pty.openpty()
+    with open(ours) as screen, open(terminal, "wb") as stdout:
+        spawn(command, stdout=stdout)
+        assert "The page is at http://127.0.0.1:9183/\n" in islice(screen, 2000)
