@@ -248,6 +248,20 @@ def test_a_stream_goes_on_through_a_reload(serve, tmp_path):
         stream.wait_for(lambda values: values.get(ROUNDS) and THREADS not in values)
 
 
+@pytest.mark.parametrize("ending", ["order by wide", "summarize count() by wide"])
+def test_a_query_that_passes_its_memory_limit_fails_alone(serve, ending):
+    api = serve("-c", ROUNDS, "-c", r"\Processor\*", "-c", r"\Memory\*", "--history", "h.tacho")
+    wait_for(lambda: api.ask("query", "counters | count")["rows"][0][0] > 500, "a commit")
+    # Half a megabyte for each row.
+    query = ("counters | extend wide = '12345678'" + " | extend wide = strcat(wide, wide)" * 16 +
+             f" | extend wide = strcat(timestamp, instance, counter, wide) | {ending}")
+    with api.live(ROUNDS) as stream:
+        assert "memory" in api.ask("query", query, status=422)["error"]["message"]
+        goal = api.ask("status")["rounds"]
+        stream.wait_for(lambda values: values[ROUNDS] > goal)
+    assert api.ask("query", "counters | take 1")["rows"]
+
+
 def test_an_archive_that_hangs_holds_up_no_round_and_no_scrape(serve, tmp_path):
     api = serve("-c", ROUNDS, "--history", "history.tacho")
     wait_for(lambda: api.ask("series", path=ROUNDS)["series"], "a commit")
