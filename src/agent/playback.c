@@ -268,7 +268,8 @@ enum outcome playback_merge(const char *const *paths, size_t count, const struct
     if (is_done && task->summary)
         *task->summary = (struct file_summary){
             replay_kind(self.players[0].replay), input_size(replay_input(self.players[0].replay)),
-            self.damage.count, replay_holds_events(self.players[0].replay)};
+            self.damage.count, replay_holds_events(self.players[0].replay),
+            replay_holds_tcp(self.players[0].replay)};
     release(&self);
     return outcome;
 }

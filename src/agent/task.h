@@ -13,6 +13,7 @@ struct file_summary {
     uint64_t size;    /* 0 for a pipe */
     uint64_t damaged_places;
     bool holds_events;
+    bool holds_tcp;
 };
 
 struct task {

@@ -50,7 +50,7 @@ static void add_tables(struct buffer *json, const struct archive *archive)
         add_item(json, TEXT_OF("counters"));
         add_item(json, TEXT_OF("customMetrics"));
     }
-    if (archive->trace || archive->may_listen)
+    if (archive->trace_has_tcp || archive->may_listen)
         add_item(json, TEXT_OF("tcp"));
     if (archive->trace)
         add_item(json, TEXT_OF("events"));

@@ -19,9 +19,10 @@ enum {
 struct archive {
     /* NULL if there is no past. A history may be empty, or not be there yet: both hold nothing. */
     const char *recording;
-    const char *trace;                 /* a file for the tables `tcp` and `events`, or NULL */
+    const char *trace;                 /* a file for the table `events`, or NULL */
     const struct replay_options *file; /* how to read the trace; its log must not be used */
     bool may_listen;                   /* `tcp` is this machine's, for a few seconds */
+    bool trace_has_tcp;
     /* If not NULL, is told of the damage that tree and series meet. Then only one call may run. */
     struct log *damage_log;
 };

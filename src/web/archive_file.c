@@ -38,8 +38,10 @@ static enum outcome convert(struct archive_file *file, const char *path, const s
     enum outcome outcome = playback_run(path, plan, &task, log);
     file->archive.recording = recording.path;
     /* Each query reads a trace again, which a pipe does not allow. */
-    if (summary.holds_events && !is_standard_input(path) && file_is_plain(path))
+    if (summary.holds_events && !is_standard_input(path) && file_is_plain(path)) {
         file->archive.trace = path;
+        file->archive.trace_has_tcp = summary.holds_tcp;
+    }
     return outcome;
 }
 

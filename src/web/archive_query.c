@@ -31,7 +31,7 @@ static bool find_table(const struct archive *archive, struct archive_range range
             return error_set(err, "the table %s needs a history: start tacho with --history FILE",
                              name);
         inquiry->path = file_exists(archive->recording) ? archive->recording : NULL;
-    } else if (archive->trace) {
+    } else if (archive->trace && (table != TABLE_TCP || archive->trace_has_tcp)) {
         inquiry->path = archive->trace;
         if (archive->file)
             inquiry->file = *archive->file;
@@ -39,8 +39,9 @@ static bool find_table(const struct archive *archive, struct archive_range range
         inquiry->duration_ms = LISTEN_MS;
         return true;
     } else {
-        return error_set(err, "the table %s needs 'tacho view' of a trace%s", name,
-                         table == TABLE_TCP ? ", or of this machine" : " or of JSON lines");
+        return error_set(err, "the table %s needs 'tacho view' of %s", name,
+                         table == TABLE_TCP ? "a trace of TCP, or of this machine"
+                                            : "a trace or of JSON lines");
     }
     narrow(&inquiry->file, range);
     return true;

@@ -15,6 +15,7 @@ struct tree_object {
     struct buffer counters;
     struct buffer instances;
     size_t instance_count;
+    const char *kind; /* NULL until a series tells */
 };
 
 void tree_release(struct tree *tree)
@@ -29,9 +30,21 @@ void tree_release(struct tree *tree)
     *tree = (struct tree){0};
 }
 
-/* A file keeps only the name. */
-static const char *kind_of(const struct schema *schema)
+static bool has_owner(const struct instance *instance)
 {
+    struct text labels = instance ? instance->labels : TEXT_OF("");
+
+    for (struct text key, value; instance_next_label(&labels, &key, &value);) {
+        if (text_is(key, "owner"))
+            return true;
+    }
+    return false;
+}
+
+/* NULL if the series does not tell. Of all this, a file keeps only names and labels. */
+static const char *kind_of(const struct series *series)
+{
+    const struct schema *schema = series->schema;
     static const struct {
         const char *pattern;
         const char *kind;
@@ -45,7 +58,9 @@ static const char *kind_of(const struct schema *schema)
         if (text_matches(text_from(schema->name), text_from(kinds[i].pattern)))
             return kinds[i].kind;
     }
-    return schema->awaits_events ? "events" : schema->is_guest ? "application" : "system";
+    if (schema->awaits_events)
+        return "events";
+    return schema->is_guest || has_owner(series->instance) ? "application" : NULL;
 }
 
 static void add_name_and_help(struct buffer *json, const char *name, const char *help)
@@ -81,7 +96,7 @@ static struct tree_object *object_for(struct tree *tree, uint64_t key, const str
     struct tree_object *object = &tree->objects[tree->object_count++];
     *object = (struct tree_object){empty, empty, empty};
     add_name_and_help(&object->head, schema->name, schema->help);
-    buffer_add_format(&object->head, ",\"kind\":\"%s\",\"has_instances\":%s", kind_of(schema),
+    buffer_add_format(&object->head, ",\"has_instances\":%s",
                       schema->has_instances ? "true" : "false");
     return object;
 }
@@ -120,6 +135,8 @@ bool tree_add(void *context, const struct series *series)
     tree->has_failed |= !object;
     if (object && is_new(tree, key, BRANCH_COUNTER, path.counter))
         add_counter(&object->counters, series->counter);
+    if (object && !object->kind)
+        object->kind = kind_of(series);
     if (object && series->instance && is_new(tree, key, BRANCH_INSTANCE, path.instance))
         add_instance(object, path.instance);
     return !tree->has_failed;
@@ -140,6 +157,7 @@ void tree_write(const struct tree *tree, struct buffer *json)
         size_t count = object->instance_count;
 
         add_part(json, i > 0 ? "," : "", &object->head);
+        buffer_add_format(json, ",\"kind\":\"%s\"", object->kind ? object->kind : "system");
         add_part(json, ",\"counters\":[", &object->counters);
         add_part(json, "],\"instances\":[", &object->instances);
         buffer_add_format(json, "],\"more_instances\":%zu}",

@@ -84,6 +84,15 @@ def test_the_tree_has_all_there_is_and_notices_an_application(view, spawn, tacho
         stream.wait_for(lambda values: values.get(r"\Server(blue)\Work Queue") == 7)
 
 
+def test_a_recording_shows_which_objects_are_an_applications(view, spawn, tacho):
+    app = App(spawn, [tacho.program.parent / "tests/programs/small_app", "Server", "blue"])
+    app.do("add", WORK_QUEUE, 7)
+    tacho.run("record", "-o", "r.tacho", r"\Server\*", r"\Process\ID Process", r"\Tacho\*",
+              "-n", 1, "-i", "100ms")
+    kinds = {name: entry["kind"] for name, entry in view("r.tacho").objects().items()}
+    assert kinds == {"Server": "application", "Process": "system", "Tacho": "health"}
+
+
 def test_a_dotnet_application_is_noticed_and_attached_to_only_on_demand(view, dotnet):
     api = view(SWITCHES, "-i", "100ms", *dotnet.flags)
     assert ".NET GC" not in api.objects()
@@ -143,6 +152,17 @@ def test_a_file_is_served_as_it_was_logged(view, log):
     assert api.ask("query", "counters | summarize sum(value)")["rows"] == [[66]]
     assert api.ask("status")["sources"] == []
     api.ask("live", path=AVAILABLE, status=404)
+
+
+@pytest.mark.parametrize("name, has_tcp", [("etl/KernelNetwork.etl", True),
+                                           ("nettrace/net10.0.0-web.nettrace", False)])
+def test_a_trace_names_the_tables_that_can_be_read(view, shared_data, name, has_tcp):
+    api = view(shared_data / name)
+    tables = api.ask("info")["tables"]
+    assert "events" in tables and ("tcp" in tables) == has_tcp
+    for table in tables:
+        assert api.ask("query", f"{table} | count")["rows"][0][0] > 0
+    api.ask("query", "tcp | count", status=200 if has_tcp else 400)
 
 
 def test_paths_choose_part_of_a_file_or_of_a_recording(view, tacho, log):

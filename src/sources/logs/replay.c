@@ -78,6 +78,11 @@ bool replay_holds_events(const struct replay *replay)
     return replay->kind == &trace_log_kind || replay->kind == &nettrace_log_kind;
 }
 
+bool replay_holds_tcp(const struct replay *replay)
+{
+    return replay->kind == &trace_log_kind;
+}
+
 const struct input *replay_input(const struct replay *replay)
 {
     return replay->input;

@@ -43,6 +43,8 @@ void replay_close(struct replay *replay);
 const char *replay_kind(const struct replay *replay);
 /* Whether its counters are made of events. */
 bool replay_holds_events(const struct replay *replay);
+/* Whether the table `tcp` can be read from it. */
+bool replay_holds_tcp(const struct replay *replay);
 const struct input *replay_input(const struct replay *replay);
 
 enum replay_step {
