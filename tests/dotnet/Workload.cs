@@ -4,12 +4,14 @@
 //   allocate       tens of megabytes of three types      publish    known values, once
 //   collect N      a collection of generation N          throw N    N exceptions, all caught
 //   loop MB        small objects, as fast as it can      listen     to its own allocations
+//   stall          the next reading of a gauge waits     resume     and then makes an EventSource
 //   report         nothing else
 using System;
 using System.Collections.Generic;
 using System.Diagnostics;
 using System.Diagnostics.Tracing;
 using System.Linq;
+using System.Threading;
 using static System.FormattableString;
 #if METERS
 using System.Diagnostics.Metrics;
@@ -78,6 +80,20 @@ namespace Workload
             queue.Add(value % 4 == 0 ? -1 : 1);
             published++;
         }
+    }
+
+    static class Stall
+    {
+        public static readonly ManualResetEventSlim Begun = new(), Resumed = new();
+        static readonly Lazy<Meter> meter = new(() => new Meter("Stalling"));
+
+        public static void Prepare() => meter.Value.CreateObservableGauge("slow", () =>
+        {
+            Begun.Set();
+            Resumed.Wait();
+            using var source = new EventSource("Workload-Late");
+            return 1;
+        });
     }
 #endif
 
@@ -164,6 +180,10 @@ namespace Workload
                 case "listen": listener = new AllocationListener(); break;
                 case "publish": Publish(); break;
                 case "throw": Throw(number); break;
+#if METERS
+                case "stall": Stall.Prepare(); break;
+                case "resume": Stall.Resumed.Set(); break;
+#endif
                 case "report": break;
                 default: throw new ArgumentException(command);
             }
@@ -188,6 +208,7 @@ namespace Workload
                 "\"collections\":" + List(Enumerable.Range(0, 3).Select(GC.CollectionCount)),
 #if METERS
                 "\"sizes\":" + List(GC.GetGCMemoryInfo().GenerationInfo.ToArray().Select(each => each.SizeAfterBytes)),
+                "\"has_stalled\":" + (Stall.Begun.IsSet ? "true" : "false"),
                 Invariant($"\"pause_ms\":{GC.GetTotalPauseDuration().TotalMilliseconds}"),
 #endif
             };

@@ -233,6 +233,27 @@ def test_a_reload_turns_off_what_is_no_longer_selected(tacho, dotnet, tmp_path, 
     agent.wait_until(lambda: sockets(workload) == unattached, "its sessions to end")
 
 
+@pytest.mark.parametrize("version", [each for each in VERSIONS if each >= 8])
+def test_meters_stay_on_while_they_are_being_read(tacho, dotnet, tmp_path, udp_collector, version):
+    """To stop them then would deadlock the runtime."""
+    workload = dotnet.start(version=version)
+    unattached = sockets(workload)
+    ask(workload, "stall")
+    config = tmp_path / "tacho.yaml"
+    config.write_text("interval: 200ms\n"
+                      rf"collect: [path: '{PAUSES}', path: '\.NET Meter:Stalling(*)\*']")
+    agent = tacho.start("run", config, *dotnet.flags, "--to",
+                        f"statsd://127.0.0.1:{udp_collector().port}")
+    agent.wait_until(lambda: ask(workload, "report")["has_stalled"], "the first reading")
+
+    config.write_text("interval: 200ms\ncollect: [path: '\\.NET CPU(*)\\*']")
+    agent.signal(signal.SIGHUP)
+    agent.wait_until(lambda: sockets(workload) == unattached + 1, "the other session to end")
+    assert "System.Diagnostics.Metrics" in ask(workload, "resume")["enabled"]
+    agent.wait_until(lambda: sockets(workload) == unattached, "the session of meters to end")
+    assert "System.Diagnostics.Metrics" not in ask(workload, "report")["enabled"]
+
+
 def test_live_events_are_queried(tacho, dotnet):
     workload = dotnet.start()
     unattached = sockets(workload)

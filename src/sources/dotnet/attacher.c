@@ -49,8 +49,10 @@ void dotnet_attacher_close(struct dotnet_attacher *attacher)
     if (!attacher)
         return;
     uv_mutex_lock(&attacher->drainer.lock);
-    for (size_t i = 0; i < attacher->count; i++)
+    for (size_t i = 0; i < attacher->count; i++) {
         dotnet_target_wish_nothing(attacher->targets[i]);
+        attacher->targets[i]->port.is_closing = true;
+    }
     drainer_wake(&attacher->drainer);
     while (drainer_wait(&attacher->drainer, until_ms))
         continue;

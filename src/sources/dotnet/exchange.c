@@ -161,15 +161,15 @@ enum exchange_state exchange_step(struct exchange *exchange, struct drainer_turn
         free_the_line(exchange);
         return read_reply(exchange, body, err);
     }
-    if (size == 0)
-        error_format(err, "what answers is not a .NET runtime");
-    else if (exchange->has_ended)
-        error_format(err, "it hung up without an answer");
-    else if (drainer_is_due(turn, exchange->setup.deadline_ms))
-        error_format(err, SILENCE);
-    else
+    if (size == 0 || exchange->has_ended) {
+        error_format(err, size == 0 ? "what answers is not a .NET runtime"
+                                    : "it hung up without an answer");
+        return EXCHANGE_FAILED;
+    }
+    if (!drainer_is_due(turn, exchange->setup.deadline_ms))
         return EXCHANGE_WAITING;
-    return EXCHANGE_FAILED;
+    error_format(err, SILENCE);
+    return EXCHANGE_LATE;
 }
 
 bool exchange_has_ended(const struct exchange *exchange)

@@ -29,6 +29,7 @@ void exchange_close(struct exchange *exchange);
 
 enum exchange_state {
     EXCHANGE_WAITING,
+    EXCHANGE_LATE, /* sent, and unanswered at the deadline, as err says; it can be waited for */
     EXCHANGE_GRANTED,
     EXCHANGE_UNKNOWN, /* the runtime is too old for the request */
     EXCHANGE_FAILED,  /* err says why */

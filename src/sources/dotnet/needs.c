@@ -300,6 +300,7 @@ static void wish_for_meters(struct dotnet_wish *wish, uint64_t keyword, struct t
                                                  LEVEL_INFORMATIONAL, buffer_text(&arguments)});
     wish->heartbeat_ms = METER_INTERVAL_MS;
     wish->names_client = true;
+    wish->reads_meters = keyword == TIME_SERIES_KEYWORD;
     buffer_release(&arguments);
 }
 

@@ -5,10 +5,8 @@
 
 #include <math.h>
 
-/* The events of DOTNET_METRICS_PROVIDER. */
+/* The other events of DOTNET_METRICS_PROVIDER. */
 enum {
-    INTERVAL_START = 2,
-    INTERVAL_STOP = 3,
     COUNTER = 4,
     GAUGE = 5,
     HISTOGRAM = 6,
@@ -261,9 +259,9 @@ void dotnet_take_meter_event(struct dotnet_meters *meters, struct dotnet_metrics
                              struct dotnet_collector *collector, uint32_t id,
                              const struct nettrace_fields *fields)
 {
-    if (id == INTERVAL_START) {
+    if (id == DOTNET_INTERVAL_START) {
         start_interval(meters, fields);
-    } else if (id == INTERVAL_STOP) {
+    } else if (id == DOTNET_INTERVAL_STOP) {
         meters->whole_intervals++;
         if (meters->census_parts == (1u << DOTNET_GENERATIONS) - 1)
             dotnet_collector_take_census(collector, meters->census);

@@ -10,6 +10,9 @@
 #define DOTNET_RUNTIME_SOURCE "System.Runtime"
 #define DOTNET_CENSUS_INSTRUMENT "dotnet.gc.collections"
 
+/* The events of DOTNET_METRICS_PROVIDER before and after it reads the instruments. */
+enum { DOTNET_INTERVAL_START = 2, DOTNET_INTERVAL_STOP = 3 };
+
 /* Takes an event named EventCounters. */
 void dotnet_take_event_counter(struct dotnet_metrics *metrics, struct text source,
                                const struct nettrace_fields *fields);

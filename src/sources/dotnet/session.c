@@ -2,6 +2,7 @@
 
 #include "base/calendar.h"
 #include "base/hash.h"
+#include "sources/dotnet/reports.h"
 
 #include <inttypes.h>
 
@@ -14,6 +15,9 @@ enum {
     HEALTHY_MS = 60000, /* a session that has lasted this long makes up for earlier failures */
     MISSED_BEATS = 3,
     BEAT_GRACE_MS = 5000,
+    PAUSE_MS =
+        700, /* of the second between two readings of meters; the rest is for a stop to arrive */
+    SETTLED_MS = 8000, /* by then meters that are on have been read several times */
 };
 
 void dotnet_back_off(struct dotnet_backoff *backoff, uint64_t now_ms)
@@ -33,6 +37,21 @@ static int64_t clock_step_ns(const struct dotnet_session *self)
            (int64_t)(now.monotonic_ns - self->started.monotonic_ns);
 }
 
+/* An event can come late, so its own time counts. */
+static void follow_readings(struct dotnet_session *self, const struct nettrace_event *event)
+{
+    if (!self->readings.are_on || !text_is(event->kind->provider, DOTNET_METRICS_PROVIDER))
+        return;
+    if (event->kind->id == DOTNET_INTERVAL_START) {
+        self->readings = (struct dotnet_readings){.are_on = true};
+    } else if (event->kind->id == DOTNET_INTERVAL_STOP) {
+        uint64_t since_start_ns = (uint64_t)event->time_ns - (uint64_t)self->started.utc_ns;
+        uint64_t ended_ms = (self->started.monotonic_ns + since_start_ns) / NS_PER_MS;
+
+        self->readings = (struct dotnet_readings){true, true, ended_ms + PAUSE_MS};
+    }
+}
+
 static void tell_events(struct dotnet_session *self)
 {
     const struct dotnet_listener *listener = &self->port->listener;
@@ -42,6 +61,7 @@ static void tell_events(struct dotnet_session *self)
     if (lost > 0)
         listener->on_lost(listener->context, lost);
     for (struct nettrace_event event; nettrace_next(self->reader, &event); self->events++) {
+        follow_readings(self, &event);
         event.time_ns += step_ns;
         listener->on_event(listener->context, &event);
     }
@@ -111,6 +131,8 @@ static void start(struct dotnet_session *self, uint64_t now_ms)
     self->reader = nettrace_new();
     self->key = self->wish.key;
     self->events = 0;
+    self->stop_by_ms = 0;
+    self->readings = (struct dotnet_readings){self->wish.reads_meters, false, now_ms + PAUSE_MS};
     self->state = DOTNET_STARTING;
 }
 
@@ -122,6 +144,7 @@ static void await_start(struct dotnet_session *self, struct drainer_turn *turn)
 
     if (state == EXCHANGE_GRANTED) {
         self->id = cursor_u64(&body);
+        self->granted_ms = turn->now_ms;
         self->state = DOTNET_RUNNING;
         announce(self, true);
     } else if (state == EXCHANGE_UNKNOWN && self->form != DOTNET_IPC_PLAIN) {
@@ -130,6 +153,8 @@ static void await_start(struct dotnet_session *self, struct drainer_turn *turn)
     } else if (state != EXCHANGE_WAITING) {
         error_format(&self->trouble, "cannot listen to its events: %s", err.message);
         self->has_trouble = true;
+        if (state == EXCHANGE_LATE && self->readings.are_on)
+            return;
         dotnet_back_off(&self->backoff, turn->now_ms);
         dotnet_session_drop(self);
     }
@@ -154,6 +179,21 @@ static bool has_fallen_silent(const struct dotnet_session *self, struct drainer_
                           self->heard_ms + MISSED_BEATS * self->wish.heartbeat_ms + BEAT_GRACE_MS);
 }
 
+/* No reading shows in a damaged stream, or where the application has no meters. And readings that
+ * have long ceased were turned off by another tool, unless the application is suspended. */
+static bool may_stop(const struct dotnet_session *self, struct drainer_turn *turn)
+{
+    if (!self->readings.are_on)
+        return true;
+    if (self->holds_events || !drainer_is_due(turn, self->stop_by_ms))
+        return false;
+    if (turn->now_ms < self->readings.pause_until_ms)
+        return true;
+    if (!self->reader || self->events == 0)
+        return self->port->is_closing || drainer_is_due(turn, self->granted_ms + SETTLED_MS);
+    return self->readings.is_past_first && drainer_is_due(turn, self->heard_ms + SETTLED_MS);
+}
+
 /* A stream that just ends is no trouble: mostly its process is ending too. */
 static void keep_running(struct dotnet_session *self, struct drainer_turn *turn)
 {
@@ -163,11 +203,16 @@ static void keep_running(struct dotnet_session *self, struct drainer_turn *turn)
         flush(self);
     if (turn->now_ms > self->started.monotonic_ns / NS_PER_MS + HEALTHY_MS)
         self->backoff.failures = 0;
+
+    bool is_unwanted =
+        !self->reader || self->key != self->wish.key || has_fallen_silent(self, turn);
+    if (!has_ended && !(is_unwanted && may_stop(self, turn)))
+        return;
     if (has_ended || !self->reader)
         dotnet_back_off(&self->backoff, turn->now_ms);
     if (has_ended)
         dotnet_session_drop(self);
-    else if (!self->reader || self->key != self->wish.key || has_fallen_silent(self, turn))
+    else
         stop(self, turn->now_ms);
 }
 
@@ -177,10 +222,16 @@ static void await_stop(struct dotnet_session *self, struct drainer_turn *turn)
     struct cursor body;
     struct error err;
     enum exchange_state state = exchange_step(self->stop, turn, &body, &err);
+    bool has_ended = state != EXCHANGE_WAITING && exchange_has_ended(self->stream);
+    bool can_be_cut_off = !self->readings.are_on || state == EXCHANGE_GRANTED;
 
-    if ((state != EXCHANGE_WAITING && exchange_has_ended(self->stream)) ||
-        drainer_is_due(turn, self->stop_by_ms))
+    if (has_ended || (can_be_cut_off && drainer_is_due(turn, self->stop_by_ms))) {
         dotnet_session_drop(self);
+    } else if (!can_be_cut_off && state == EXCHANGE_FAILED) {
+        exchange_close(self->stop);
+        self->stop = NULL;
+        self->state = DOTNET_RUNNING; /* until another try, after the deadline of this one */
+    }
 }
 
 bool dotnet_session_has_work(const struct dotnet_session *session, uint64_t now_ms)

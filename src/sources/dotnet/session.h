@@ -1,5 +1,11 @@
 /* One stream of events from one runtime, which is started, stopped and started again until it is
- * what is wished for. All is under the drainer's lock. */
+ * what is wished for. All is under the drainer's lock.
+ *
+ * A runtime ends a session of meters by waiting, with the lock of all EventSources, for the thread
+ * that reads the instruments. If that thread then wants the lock, as its first reading is apt to,
+ * both hang for good. Closing the connection is worse than stopping, for a runtime notices that at
+ * its next write, which is when a reading begins. So such a session is stopped only between two
+ * readings, and no deadline closes it. */
 #pragma once
 #include "formats/nettrace.h"
 #include "os/clock.h"
@@ -20,6 +26,7 @@ struct dotnet_port {
     struct exchange_line line;
     enum dotnet_ipc_start form; /* the newest that the runtime has not refused */
     struct dotnet_listener listener;
+    bool is_closing; /* its connections are about to be cut off */
 };
 
 /* Pauses that double after each failure. */
@@ -51,6 +58,12 @@ struct dotnet_session {
     struct clock_pair started;
     uint64_t heard_ms;
     uint64_t stop_by_ms;
+    uint64_t granted_ms;
+    struct dotnet_readings {
+        bool are_on;
+        bool is_past_first; /* and no other has been seen to begin */
+        uint64_t pause_until_ms;
+    } readings; /* of meters */
     bool holds_events;
     bool has_trouble;
     struct error trouble;

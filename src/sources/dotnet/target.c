@@ -116,7 +116,7 @@ static void ask_who(struct dotnet_target *self, struct drainer_turn *turn)
     }
     if (state == EXCHANGE_GRANTED)
         take_answer(self, &body);
-    if (state == EXCHANGE_FAILED)
+    if (state == EXCHANGE_FAILED || state == EXCHANGE_LATE)
         dotnet_target_give_up(self, &err);
     else
         self->reach = DOTNET_REACHED;

@@ -9,6 +9,7 @@ struct dotnet_wish {
     /* If not 0, events that have begun to come will go on coming this often. */
     uint64_t heartbeat_ms;
     bool names_client; /* the arguments get a ClientId, which is new at every start */
+    bool reads_meters; /* so it must not end at just any time: see session.h */
 
     /* Private. */
     struct wished_provider *providers;
