@@ -162,7 +162,10 @@ def test_install_takes_every_setting_that_run_takes(tacho):
     def flags(command):
         return set(re.findall(r"^ +(?:-\w, )?(--[\w-]+)", tacho.run(command, "-h").stdout, re.M))
 
-    assert flags("run") - flags("service") == {"--samples", "--for", "--dry-run", "--echo"}
+    for_replays = {"--from", "--since", "--until", "--every", "--give-up", "--timezone",
+                   "--encoding", "--date-order", "--decimal"}
+    assert flags("run") - flags("service") - for_replays == {
+        "--samples", "--for", "--dry-run", "--echo"}
 
 
 def test_what_the_service_writes_goes_in_its_folders_or_is_warned_of(machine):
