@@ -84,15 +84,15 @@ def read_or_empty(file: Path) -> str:
 
 class Tacho(Tracer):
     def __init__(self, build: Path, output: Path) -> None:
-        super().__init__([str(build / "tacho"), "watch", "\\TCP Peer(*)\\*", "--format", "json",
-                          "--raw"], output)
+        super().__init__([str(build / "tacho"), "watch", r"\TCP Peer(*)\*", r"\Tacho\Rounds",
+                          "--format", "json", "--raw"], output)
 
     def values(self) -> list[dict[str, str]]:
         return [json.loads(line) for line in self.output.read_text().split("\n")[:-1]
                 if line.startswith("{")]
 
     def is_ready(self) -> bool:
-        """Its first round gives values, or says that there are none."""
+        """Without traffic, only the count of rounds shows that the first is over."""
         return bool(self.output.read_text() and self.program_times_ns())
 
     def received(self) -> int:
