@@ -4,6 +4,9 @@ add_executable(floor floor.c)
 add_executable(tcp_calls tcp_calls.c)
 add_library(allocation_counter MODULE allocation_counter.c)
 
+add_executable(many_series many_series.c)
+target_link_libraries(many_series PRIVATE tacho::static)
+
 find_package(ZLIB REQUIRED)
 add_executable(perfblock perfblock.c ../tests/unit/support/fake_block.c)
 target_include_directories(perfblock PRIVATE ../tests/unit)
