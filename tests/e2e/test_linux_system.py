@@ -8,6 +8,7 @@ import sys
 import time
 from contextlib import ExitStack
 from pathlib import Path
+from signal import SIGKILL
 
 import pytest
 
@@ -53,6 +54,20 @@ def test_a_pinned_spinner_fills_its_processor(tacho, spawn):
     for instance in name, "_Total":
         assert sum(last[instance, part] for part in parts) == pytest.approx(100, abs=0.01)
     assert sum(key[1] == "% Idle Time" for key in last) == os.cpu_count() + 1
+
+
+def test_a_container_counts_only_its_own_processes(tacho, spawn):
+    contained = ["unshare", "--pid", "--fork", "--kill-child", "--mount-proc"]
+    if spawn([*contained, "true"]).wait() != 0:
+        pytest.skip("needs the right to make a PID namespace")
+    watch = Watch(tacho, r"\System\Processes", under=contained)
+    watch.settle()
+    for _ in range(5):
+        spawn(["sleep", "infinity"])
+    watch.settle()
+    watch.process.stop(SIGKILL)  # unshare does not pass SIGTERM on.
+
+    assert set(watch.values(None, "Processes")) == {1}
 
 
 def test_threads_that_wait_are_the_queue(tacho, spawn):

@@ -1,4 +1,5 @@
 target_sources(tacho_sources PRIVATE
+    census.c
     checks.c
     cpus.c
     diskstats.c

@@ -1,11 +1,7 @@
 /* System: the scheduler, and what there is one of in a machine. */
+#include "sources/linux/census.h"
 #include "sources/linux/proc_source.h"
-#include "sources/linux/process_files.h"
 #include "sources/linux/sources.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
 
 enum {
     /* From stat. */
@@ -70,6 +66,11 @@ static const struct proc_file files[PROC_SOURCE_MAX_FILES] = {
     [FILE_NR_FILE] = {"sys/fs/file-nr", PROC_WHOLE, .is_optional = true},
 };
 
+struct system {
+    struct proc_source proc;
+    struct census census;
+};
+
 static void fill_stat(struct text stat, struct frame *frame)
 {
     uint64_t processors = 0;
@@ -121,22 +122,15 @@ static void fill_file_nr(struct text file_nr, struct frame *frame)
         frame_set(frame, 0, OPEN_FILES, number);
 }
 
-/* The kernel gives no count of processes, only of threads. */
-static bool count_processes(const char *root, struct frame *frame, struct error *err)
+static void fill_processes(struct system *self, struct reading *reading, struct frame *frame)
 {
-    struct numbered_entries entries = {.folder = open(root, O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
-    uint64_t count = 0;
+    struct error err;
+    uint64_t count;
 
-    if (entries.folder < 0)
-        return error_errno(err, errno, "cannot list %s", root);
-    for (uint32_t pid; numbered_entries_next(&entries, &pid);)
-        count++;
-    close(entries.folder);
-    if (entries.error != 0)
-        return error_errno(err, entries.error, "cannot list %s", root);
-    if (count > 0)
+    if (!census_take(&self->census, self->proc.root.proc, proc_clock(), &count, &err))
+        reading_problem(reading, &err, "System\\Processes");
+    else if (count > 0)
         frame_set(frame, 0, PROCESSES, count);
-    return true;
 }
 
 static bool system_read(void *source, struct reading *reading, struct error *err)
@@ -151,25 +145,25 @@ static bool system_read(void *source, struct reading *reading, struct error *err
         [UPTIME_FILE] = {UP_TIME, UP_TIME, fill_uptime},
         [FILE_NR_FILE] = {OPEN_FILES, OPEN_FILES, fill_file_nr},
     };
-    struct proc_source *self = source;
+    struct system *self = source;
     struct frame *frame = reading_frame(reading, &schema);
 
     for (size_t i = 0; frame && i < COUNT_OF(parts); i++) {
         if (!reading_wants_any(reading, frame, parts[i].first_counter, parts[i].last_counter))
             continue;
-        struct text text = proc_source_read_part(self, i, reading);
-        frame->clock = self->files[i].clock;
+        struct text text = proc_source_read_part(&self->proc, i, reading);
+        frame->clock = self->proc.files[i].clock;
         parts[i].fill(text, frame);
     }
-    if (frame && reading_wants(reading, frame, PROCESSES) &&
-        !count_processes(self->root.proc, frame, err))
-        reading_problem(reading, err, "System\\Processes");
+    if (frame && reading_wants(reading, frame, PROCESSES))
+        fill_processes(self, reading, frame);
+    (void)err;
     return true;
 }
 
 static void *system_open(const struct source_options *options, struct error *err)
 {
-    return proc_source_open(sizeof(struct proc_source), files, options, err);
+    return proc_source_open(sizeof(struct system), files, options, err);
 }
 
 static const struct schema *const schemas[] = {&schema, NULL};
