@@ -1,7 +1,6 @@
-"""System counters to Graphite over UDP, once a second: tacho, collectd and the floor."""
+"""System counters to Graphite over UDP, once a second: tacho and collectd."""
 
 import argparse
-import subprocess
 import sys
 import tempfile
 import time
@@ -13,7 +12,7 @@ from pathlib import Path
 from bench.harness import report, usage
 from bench.harness.allocations import AllocationCounter
 from bench.harness.report import Target
-from bench.harness.senders import LOOPBACK, Sender, per_second, running
+from bench.harness.senders import LOOPBACK, per_second, running
 
 WARM_UP_S = 4
 # collectd's write_graphite has no setting for this.
@@ -71,28 +70,6 @@ def collectd_command(folder: Path, port: int) -> Sequence[object]:
     return ["/usr/sbin/collectd", "-f", "-C", config]
 
 
-def files_read_by(tacho: Sender) -> list[Path]:
-    """It keeps open the files of every round, and the mount table, which it reads on a change."""
-    files = {link.readlink() for link in Path(f"/proc/{tacho.process.pid}/fd").iterdir()}
-    return sorted(file for file in files if file.parts[:2] in {("/", "proc"), ("/", "sys")}
-                  and file.name != "mountinfo")
-
-
-def mounts_read_by_tacho(build: Path) -> list[str]:
-    disks = subprocess.check_output([build / "tacho", "list", r"\LogicalDisk(*)\Free Megabytes"],
-                                    text=True).splitlines()
-    instances = [path[path.index("(") + 1:path.rindex(")")] for path in disks]
-    return [name for name in instances if name != "_Total"]
-
-
-def floor_command(build: Path, tacho: Sender, port: int) -> Sequence[object]:
-    """Watches tacho for a while, to ask the same of the floor."""
-    bytes_a_round = round(per_second([tacho], WARM_UP_S)[0].bytes)
-    paths = [*files_read_by(tacho), *mounts_read_by_tacho(build)]
-    print("The floor reads", *paths, flush=True)
-    return [build / "bench/floor", port, bytes_a_round, PACKET_BYTES, *paths]
-
-
 def steady_allocations(build: Path, folder: Path, paths: Sequence[str], rounds: int) -> int:
     """In a run of its own, so that counting is no part of tacho's CPU or memory."""
     counter = AllocationCounter(build, folder)
@@ -110,21 +87,16 @@ def main(build: Path, folder: Path, paths: Sequence[str], rounds: int) -> bool:
     with ExitStack() as stack:
         senders = [stack.enter_context(running("tacho", partial(tacho_command, build, paths))),
                    stack.enter_context(running("collectd", partial(collectd_command, folder)))]
-        # The fractions keep the ends of each measured stretch away from anyone's round.
+        # The fraction keeps the ends of the measured stretch away from anyone's round.
         time.sleep(WARM_UP_S + 0.5)
-        like_tacho = partial(floor_command, build, senders[0])
-        senders.append(stack.enter_context(running("floor", like_tacho)))
-        time.sleep(WARM_UP_S + 0.25)
         tallies = per_second(senders, rounds)
         sizes = [usage.rss_bytes(sender.process.pid) / MIB for sender in senders]
     allocations = steady_allocations(build, folder, paths, rounds)
 
-    tacho, collectd, floor = tallies
-    header = [f"mean of {rounds} rounds", "CPU us", "x floor", "values", "packets", "bytes",
-              "RSS MiB"]
+    tacho, collectd = tallies
+    header = [f"mean of {rounds} rounds", "CPU us", "values", "packets", "bytes", "RSS MiB"]
     report.print_table([header] + [
-        [sender.name, f"{tally.cpu_ns / 1000:.0f}", f"{tally.cpu_ns / floor.cpu_ns:.1f}",
-         "-" if tally is floor else f"{tally.lines:.0f}", f"{tally.packets:.1f}",
+        [sender.name, f"{tally.cpu_ns / 1000:.0f}", f"{tally.lines:.0f}", f"{tally.packets:.1f}",
          f"{tally.bytes:.0f}", f"{size:.2f}"]
         for sender, tally, size in zip(senders, tallies, sizes)])
 

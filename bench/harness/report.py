@@ -1,10 +1,14 @@
 """Prints figures, and holds them against their targets."""
 
+import json
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
+
+# Names a file to which targets are also written, for the table of all benchmarks.
+RECORD_VARIABLE = "TACHO_BENCH_RECORD"
 
 
 @dataclass(frozen=True)
@@ -36,4 +40,6 @@ def print_targets(targets: Sequence[Target]) -> bool:
     print_table([["", "measured", "target", ""]] + [
         [target.what, target.measured, target.wanted, "met" if target.is_met else "MISSED"]
         for target in targets])
+    if record := os.environ.get(RECORD_VARIABLE):
+        Path(record).write_text(json.dumps([astuple(target) for target in targets]))
     return all(target.is_met for target in targets)
