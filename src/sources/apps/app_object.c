@@ -233,14 +233,16 @@ static size_t add_row(struct frame *frame, struct member *member)
                                                    .identity = copy->header.id});
 
     frame_add_label(frame, row, "owner", text_from(member->owner));
-    for (size_t c = 0; c < copy->declaration.count; c++) {
+
+    struct cell *row_cells = frame_edit_cells(frame, row);
+    for (size_t c = 0; row_cells && c < copy->declaration.count; c++) {
         struct place *place = &member->places[c];
         struct cell cells[KIND_MAX_SHOWN];
 
         shown_cells(copy->declaration.counters[c].kind, &copy->words[c * SEGMENT_WORDS],
                     copy->taken_ns, &place->memory, cells);
         for (size_t i = 0; i < place->count; i++)
-            frame_set_cell(frame, row, place->columns[i], cells[i]);
+            row_cells[place->columns[i]] = cells[i];
     }
     member->is_shown = true;
     return row;

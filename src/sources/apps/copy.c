@@ -65,6 +65,23 @@ static bool parse_table(struct copy *copy, struct error *err)
     return tacho_declaration_check(declaration, &reason) || error_set(err, "%s", reason.text);
 }
 
+/* Most shards never get a thread. Whether more of the file has been written since the last look. */
+static bool find_written(struct copy *copy, const struct app_file *file)
+{
+    size_t size = segment_shard_at(&copy->header, copy->header.shard_count);
+    size_t former = copy->written_end;
+
+    while (copy->written_end < size) {
+        /* The search runs to the file's end, and that could be made to lie anywhere. */
+        uint64_t end = file->size == size ? app_file_written_end(file, copy->written_end) : size;
+
+        if (end <= copy->written_end)
+            break;
+        copy->written_end = end < size ? (size_t)end : size;
+    }
+    return copy->written_end > former;
+}
+
 static bool fill(struct copy *copy, const struct app_file *file, struct error *err)
 {
     const struct segment_header *header = &copy->header;
@@ -74,6 +91,7 @@ static bool fill(struct copy *copy, const struct app_file *file, struct error *e
     copy->words = calloc(header->counter_count, SEGMENT_WORDS * sizeof *copy->words);
     if (!copy->table || !copy->counters || !copy->words)
         return error_no_memory(err);
+    copy->written_end = segment_shard_at(header, 1);
     return app_file_read(file, sizeof *header, copy->table, header->table_size, err) &&
            parse_table(copy, err);
 }
@@ -106,22 +124,25 @@ void copy_free(struct copy *copy)
     free(copy);
 }
 
-static void add_up(struct copy *copy, const uint64_t *shard)
+static void add_up(struct copy *copy, const uint64_t *shard, size_t shard_count)
 {
     size_t count = (size_t)copy->header.counter_count * SEGMENT_WORDS;
 
     memset(copy->words, 0, count * sizeof *copy->words);
-    for (uint32_t s = 0; s < copy->header.shard_count; s++) {
+    for (size_t s = 0; s < shard_count; s++) {
         for (size_t i = 0; i < count; i++)
             copy->words[i] += shard[i];
         shard += segment_shard_size(&copy->header) / sizeof *shard;
     }
 }
 
-bool copy_refresh(struct copy *copy, const struct app_file *file, struct shards *scratch,
-                  struct error *err)
+static bool sum_written(struct copy *copy, const struct app_file *file, struct shards *scratch,
+                        struct error *err)
 {
-    size_t size = copy->header.shard_count * segment_shard_size(&copy->header);
+    size_t shard_size = segment_shard_size(&copy->header);
+    size_t count =
+        (copy->written_end - segment_shard_at(&copy->header, 0) + shard_size - 1) / shard_size;
+    size_t size = count * shard_size;
 
     if (!ARRAY_RESERVE(scratch->words, scratch->capacity, size / sizeof *scratch->words))
         return error_no_memory(err);
@@ -134,6 +155,17 @@ bool copy_refresh(struct copy *copy, const struct app_file *file, struct shards 
         if (copy->taken_ns - began_ns <= PROMPT_NS + size)
             break;
     }
-    add_up(copy, scratch->words);
+    add_up(copy, scratch->words, count);
+    return true;
+}
+
+/* The look comes after the copy, so what was left out is known to have been zeros during it. */
+bool copy_refresh(struct copy *copy, const struct app_file *file, struct shards *scratch,
+                  struct error *err)
+{
+    do {
+        if (!sum_written(copy, file, scratch, err))
+            return false;
+    } while (find_written(copy, file));
     return true;
 }

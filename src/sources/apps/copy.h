@@ -12,6 +12,7 @@ struct copy {
     /* Private. */
     char *table;
     struct tacho_counter *counters;
+    size_t written_end; /* past it, the file was all zeros at the last look */
 };
 
 /* Room for the shards of any segment. Start one as `{0}`, and free its words. */

@@ -7,11 +7,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <linux/magic.h>
 #include <pwd.h>
 #include <sys/syscall.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
-static void visit(int folder, const char *name, const struct folder_visitor *visitor)
+static void visit(int folder, const char *name, bool shows_holes,
+                  const struct folder_visitor *visitor)
 {
     struct stat status;
     struct error cause;
@@ -23,7 +26,8 @@ static void visit(int folder, const char *name, const struct folder_visitor *vis
     switch (tacho_visit(folder, name, &file, &status)) {
     case VISIT_LIVE:
         visitor->live(visitor->context,
-                      &(struct app_file){name, id, status.st_uid, (uint64_t)status.st_size, file});
+                      &(struct app_file){name, id, status.st_uid, (uint64_t)status.st_size, file,
+                                         shows_holes});
         close(file);
         return;
     case VISIT_NOTHING:
@@ -38,6 +42,14 @@ static void visit(int folder, const char *name, const struct folder_visitor *vis
     visitor->unusable(visitor->context, name, &cause);
 }
 
+/* Another file system may not know at once what was written through a mapping. */
+static bool is_in_memory(int folder)
+{
+    struct statfs system;
+
+    return fstatfs(folder, &system) == 0 && system.f_type == TMPFS_MAGIC;
+}
+
 /* Not with opendir, which allocates. */
 bool folder_walk(const char *folder, const struct folder_visitor *visitor, struct error *err)
 {
@@ -47,11 +59,13 @@ bool folder_walk(const char *folder, const struct folder_visitor *visitor, struc
 
     if (listing < 0)
         return errno == ENOENT || error_errno(err, errno, "cannot list %s", folder);
+
+    bool shows_holes = is_in_memory(listing);
     while ((size = syscall(SYS_getdents64, listing, entries, sizeof entries)) > 0) {
         for (long at = 0; at < size;) {
             const struct dirent64 *entry = (const void *)((const char *)entries + at);
 
-            visit(listing, entry->d_name, visitor);
+            visit(listing, entry->d_name, shows_holes, visitor);
             at += entry->d_reclen;
         }
     }
@@ -70,6 +84,20 @@ bool app_file_read(const struct app_file *file, size_t at, void *bytes, size_t s
     if (got < 0)
         return error_errno(err, errno, "cannot read it");
     return (size_t)got == size || error_set(err, "it is cut short");
+}
+
+/* A page that was allocated and never touched counts as a hole. */
+uint64_t app_file_written_end(const struct app_file *file, uint64_t at)
+{
+    if (!file->shows_holes)
+        return file->size;
+
+    off_t start = lseek((int)file->handle, (off_t)at, SEEK_DATA);
+    if (start < 0)
+        return errno == ENXIO ? at : file->size;
+
+    off_t end = lseek((int)file->handle, start, SEEK_HOLE);
+    return end > start ? (uint64_t)end : file->size;
 }
 
 void app_file_add_owner(const struct app_file *file, struct buffer *name)

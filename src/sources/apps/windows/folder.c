@@ -232,6 +232,12 @@ bool app_file_read(const struct app_file *file, size_t at, void *bytes, size_t s
     return got == size || error_set(err, "it is cut short");
 }
 
+uint64_t app_file_written_end(const struct app_file *file, uint64_t at)
+{
+    (void)at;
+    return file->size;
+}
+
 void app_file_add_owner(const struct app_file *file, struct buffer *name)
 {
     union ownership ownership;
