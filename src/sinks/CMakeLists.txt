@@ -12,6 +12,7 @@ add_library(tacho_sinks STATIC
     appinsights/item.c
     appinsights/reply.c
     delivery/backlog.c
+    delivery/bursts.c
     delivery/connection.c
     delivery/courier.c
     delivery/endpoint.c

@@ -1,7 +1,15 @@
 #include "os/datagram.h"
 
-int datagram_send(uv_udp_t *handle, const uv_buf_t *datagrams, unsigned count)
+struct datagram_offload datagram_offload_of(uv_udp_t *handle)
 {
+    (void)handle;
+    return (struct datagram_offload){0};
+}
+
+int datagram_send(uv_udp_t *handle, struct datagram_offload *offload, const uv_buf_t *datagrams,
+                  unsigned count)
+{
+    (void)offload;
     if (datagram_was_refused(handle))
         return UV_ECONNREFUSED;
     for (unsigned sent = 0; sent < count; sent++) {

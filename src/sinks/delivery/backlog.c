@@ -1,16 +1,28 @@
 #include "sinks/delivery/backlog.h"
 
+#include "base/compiler.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 /* Capacities are multiples of this, so that a spare fits batches of about its size. */
 enum { GRAIN = 256 };
 
+static size_t in_grains(size_t size)
+{
+    return (size + GRAIN - 1) / GRAIN * GRAIN;
+}
+
 static size_t capacity_for(const struct backlog *backlog, size_t size)
 {
     if (backlog->spares && backlog->spares->capacity >= size)
         return backlog->spares->capacity;
-    return (size + GRAIN - 1) / GRAIN * GRAIN;
+    return in_grains(size);
+}
+
+size_t backlog_cost(size_t size)
+{
+    return sizeof(struct batch) + in_grains(size);
 }
 
 bool backlog_has_room(const struct backlog *backlog, size_t size)
@@ -74,7 +86,7 @@ void backlog_recycle(struct backlog *from, struct backlog *to)
 {
     struct batch *batch = unlink_oldest(from);
 
-    if (to->spare_count == BACKLOG_MAX_SPARES) {
+    if (to->spare_count >= BACKLOG_MAX_SPARES && to->spare_count >= to->reserved_count) {
         free(batch);
         return;
     }
@@ -105,21 +117,44 @@ static struct batch *take_spare(struct backlog *backlog)
     return spare;
 }
 
+/* As far as memory goes. */
+static void add_spares(struct backlog *backlog, size_t wanted_count, size_t size)
+{
+    while (backlog->spare_count < wanted_count) {
+        struct batch *spare = malloc(backlog_cost(size));
+
+        if (!spare)
+            return;
+        *spare = (struct batch){backlog->spares, .capacity = (uint32_t)in_grains(size)};
+        backlog->spares = spare;
+        backlog->spare_count++;
+    }
+}
+
 void backlog_stock(struct backlog *backlog, size_t count, size_t size)
 {
     while (backlog->spares)
         free(take_spare(backlog));
+    add_spares(backlog, count < BACKLOG_MAX_SPARES ? count : BACKLOG_MAX_SPARES, size);
+}
 
-    size_t capacity = capacity_for(backlog, size);
-    while (backlog->spare_count < count && backlog->spare_count < BACKLOG_MAX_SPARES) {
-        struct batch *spare = malloc(sizeof *spare + capacity);
+void backlog_reserve(struct backlog *backlog, size_t count, size_t size)
+{
+    size_t most = backlog->limit / backlog_cost(size);
 
-        if (!spare)
-            return;
-        *spare = (struct batch){backlog->spares, .capacity = (uint32_t)capacity};
-        backlog->spares = spare;
-        backlog->spare_count++;
-    }
+    backlog->reserved_count = count < most ? count : most;
+    if (backlog->reserved_count > backlog->count)
+        add_spares(backlog, backlog->reserved_count - backlog->count, size);
+}
+
+/* The spares of a large round lie all over memory. The next has time to arrive while its lines are
+ * made. */
+static void prefetch_spare(const struct backlog *backlog)
+{
+    enum { CACHE_LINE = 64, BYTES = 512 + 2 * CACHE_LINE };
+
+    for (size_t at = 0; backlog->spares && at < BYTES; at += CACHE_LINE)
+        PREFETCH((const char *)backlog->spares + at);
 }
 
 struct batch *backlog_push(struct backlog *backlog, struct text bytes, uint32_t values,
@@ -141,6 +176,7 @@ struct batch *backlog_push(struct backlog *backlog, struct text bytes, uint32_t 
     *batch = (struct batch){NULL, now_ms, 0, values, (uint32_t)bytes.size, (uint32_t)capacity};
     memcpy(batch->data, bytes.data, bytes.size);
     link_newest(backlog, batch);
+    prefetch_spare(backlog);
     return batch;
 }
 
@@ -148,6 +184,32 @@ void backlog_expire(struct backlog *backlog, uint64_t max_age_ms, uint64_t now_m
 {
     while (backlog->oldest && now_ms - backlog->oldest->queued_ms > max_age_ms)
         drop_oldest(backlog);
+}
+
+void backlog_group_newest(struct backlog *backlog, size_t count)
+{
+    enum { GROUPS = 256 };
+    struct {
+        struct batch *oldest, *newest;
+    } groups[GROUPS] = {0};
+    struct batch **end = &backlog->oldest;
+
+    for (size_t older = backlog->count; older > count; older--)
+        end = &(*end)->next;
+    for (struct batch *batch = *end; batch; batch = batch->next) {
+        size_t i = batch->size % GROUPS;
+
+        *(groups[i].oldest ? &groups[i].newest->next : &groups[i].oldest) = batch;
+        groups[i].newest = batch;
+    }
+    for (size_t i = 0; i < GROUPS; i++) {
+        if (groups[i].oldest) {
+            *end = groups[i].oldest;
+            backlog->newest = groups[i].newest;
+            end = &backlog->newest->next;
+        }
+    }
+    *end = NULL;
 }
 
 void backlog_release(struct backlog *backlog)

@@ -3,10 +3,11 @@
  * Errors are libuv's negative codes. After one, the connection is only good for closing. */
 #pragma once
 #include "base/buffer.h"
+#include "os/datagram.h"
 
 #include <uv.h>
 
-enum { CONNECTION_MAX_BATCHES = 32 }; /* in one write */
+enum { CONNECTION_MAX_BATCHES = DATAGRAM_MAX_COUNT }; /* in one write */
 
 struct connection {
     bool is_ready; /* connected, and not busy with a batch */
@@ -27,8 +28,9 @@ struct connection {
         uv_udp_send_t send;
     } request;
     struct buffer unwritten;
-    bool has_written;    /* UDP */
-    char discarded[256]; /* TCP */
+    bool has_written;                /* UDP */
+    struct datagram_offload offload; /* UDP */
+    char discarded[256];             /* TCP */
 };
 
 struct transport {

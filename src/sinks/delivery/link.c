@@ -3,7 +3,7 @@
  *     resolving    no address is known; the timer is the lookup's deadline
  *     connecting   there is a connection that is not yet up; the timer is its deadline
  *     up           with a spool, the timer looks whether the peer confirms what is written;
- *                  in a replay over UDP, it is the pause between bursts
+ *                  over UDP, it is the pause between bursts
  *     waiting      no connection; the timer starts the next try
  *
  * Once an address is known, lookups go on beside all that, and one that fails changes nothing.
@@ -14,6 +14,7 @@
 #include "sinks/delivery/link.h"
 
 #include "base/fault.h"
+#include "sinks/delivery/bursts.h"
 #include "sinks/delivery/queue.h"
 #include "sinks/delivery/resolver.h"
 
@@ -33,9 +34,6 @@ enum {
     CONFIRM_MS = 500, /* a peer that has not confirmed a write by then may be dead */
     CONFIRM_POLL_MS = 5,
     REPLAY_RECENT_BYTES = 16 << 20, /* a replay does fill both systems' buffers */
-    /* Datagrams that come faster than a receiver reads are lost without a word. */
-    REPLAY_BURST_BATCHES = 4,
-    REPLAY_BURST_PAUSE_MS = 1,
 };
 
 struct link {
@@ -68,8 +66,11 @@ struct link {
     bool is_stalled;
 
     struct queue *queue;
-    size_t held_bytes; /* of the batch that the connection is still writing, which is taken */
-    size_t pushes;     /* since the last write */
+    size_t held_bytes;  /* of the batch that the connection is still writing, which is taken */
+    size_t pushes;      /* since the last write */
+    size_t round_bytes; /* of the queue's */
+    size_t max_queue_size;
+    struct bursts bursts; /* over UDP */
     uint64_t errors;
     uint64_t overflow; /* at the last round */
     struct fault fault;
@@ -186,18 +187,26 @@ static void fail(struct link *self, int error)
     pause_after(self, cause.message);
 }
 
-static void write_some(struct link *self, const struct batch *oldest)
+/* The oldest batches, but no more than that many. Returns how many went. */
+static size_t write_some(struct link *self, size_t max_count)
 {
     uv_buf_t batches[CONNECTION_MAX_BATCHES];
     unsigned count = 0;
 
-    for (const struct batch *batch = oldest; batch; batch = batch->next)
+    if (!self->connection || !self->connection->is_ready)
+        return 0;
+    if (max_count > CONNECTION_MAX_BATCHES)
+        max_count = CONNECTION_MAX_BATCHES;
+    for (const struct batch *batch = queue_take(self->queue, max_count, SIZE_MAX); batch;
+         batch = batch->next)
         batches[count++] = uv_buf_init((char *)batch->data, batch->size);
+    if (count == 0)
+        return 0;
 
     int taken = connection_write(self->connection, batches, count);
     if (taken < 0) {
         fail(self, taken);
-        return;
+        return 0;
     }
 
     size_t whole = (size_t)taken - !self->connection->is_ready;
@@ -207,34 +216,50 @@ static void write_some(struct link *self, const struct batch *oldest)
     queue_put_back(self->queue);
     if (whole < (size_t)taken)
         self->held_bytes = queue_take(self->queue, 1, 0)->size;
+    return (size_t)taken;
+}
+
+/* Returns how many batches went. */
+static size_t write_up_to(struct link *self, size_t max_count)
+{
+    size_t count = 0;
+
+    for (size_t more = 1; more > 0 && count < max_count; count += more)
+        more = write_some(self, max_count - count);
+    return count;
 }
 
 static void on_burst_due(uv_timer_t *timer);
 
+/* A replay's rounds follow each other at once, so it pauses after a short burst too. */
 static void write_burst(struct link *self)
 {
-    const struct batch *oldest;
-
-    if (uv_is_active((uv_handle_t *)&self->timer) || !self->is_up || !self->connection->is_ready ||
-        !(oldest = queue_take(self->queue, REPLAY_BURST_BATCHES, SIZE_MAX)))
+    if (uv_is_active((uv_handle_t *)&self->timer))
         return;
-    uv_update_time(self->loop);
-    uv_timer_start(&self->timer, on_burst_due, REPLAY_BURST_PAUSE_MS, 0);
-    write_some(self, oldest);
+
+    bool is_last_chance =
+        self->is_closing && uv_now(self->loop) - self->closing_ms >= SINK_FLUSH_MS / 2;
+    size_t count = write_up_to(self, is_last_chance ? SIZE_MAX : self->bursts.size);
+    if (self->is_up && count >= (self->is_replay ? 1 : self->bursts.size)) {
+        uv_update_time(self->loop);
+        uv_timer_start(&self->timer, on_burst_due, self->bursts.pause_ms, 0);
+    }
+}
+
+static bool is_stream(const struct link *self)
+{
+    return self->transport == &tcp_transport;
 }
 
 static void write_all(void *context)
 {
     struct link *self = context;
-    bool is_spaced = self->is_replay && self->transport == &udp_transport;
-    const struct batch *oldest;
 
     self->pushes = 0;
-    if (is_spaced)
+    if (is_stream(self))
+        write_up_to(self, SIZE_MAX);
+    else
         write_burst(self);
-    while (!is_spaced && self->connection && self->connection->is_ready &&
-           (oldest = queue_take(self->queue, CONNECTION_MAX_BATCHES, SIZE_MAX)))
-        write_some(self, oldest);
     if (queue_is_flushed(self->queue))
         finish_soon(self);
 }
@@ -319,7 +344,6 @@ static void on_resolved(void *context, const struct addresses *found, const stru
 static struct queue *open_queue(struct link *self, const struct link_options *options,
                                 const struct sink_context *context)
 {
-    bool is_stream = options->transport == &tcp_transport;
     size_t least_bytes = context->is_replay ? REPLAY_RECENT_BYTES : MIN_RECENT_BYTES;
     size_t recent_bytes =
         options->queue_size / 4 > least_bytes ? options->queue_size / 4 : least_bytes;
@@ -327,14 +351,16 @@ static struct queue *open_queue(struct link *self, const struct link_options *op
         .name = options->name,
         .memory_bytes = options->queue_size,
         .max_age_ms = options->max_age_ms,
-        .recent_bytes = is_stream ? recent_bytes : 0,
-        .is_spooled = is_stream,
+        .recent_bytes = is_stream(self) ? recent_bytes : 0,
+        .is_spooled = is_stream(self),
         .on_ready = write_all,
         .context = self,
     };
 
-    self->is_spooled = is_stream && context->spool;
+    self->is_spooled = is_stream(self) && context->spool;
     self->is_replay = context->is_replay;
+    self->max_queue_size = options->max_queue_size;
+    self->bursts = self->is_replay ? bursts_for_replay() : bursts_for_rounds(options->batch_size);
     return queue_open(&queue_options, context);
 }
 
@@ -371,6 +397,7 @@ void link_close(struct link *link)
     if (!link)
         return;
     link->is_closing = true;
+    bursts_hurry(&link->bursts);
     uv_update_time(link->loop);
     link->closing_ms = uv_now(link->loop);
     uv_timer_start(&link->flush_deadline, finish, SINK_FLUSH_MS, 0);
@@ -381,8 +408,14 @@ void link_close(struct link *link)
 
 void link_add(struct link *link, struct text batch, uint32_t values)
 {
+    size_t max_size = link->max_queue_size;
+
+    link->round_bytes += backlog_cost(batch.size);
+    queue_widen(link->queue, link->round_bytes < max_size / 2 ? 2 * link->round_bytes : max_size);
     /* A round of any size passes through a short queue, as long as the receiver keeps up. */
-    if (link->pushes >= CONNECTION_MAX_BATCHES || !queue_has_room(link->queue, batch.size))
+    if (!queue_has_room(link->queue, batch.size))
+        write_up_to(link, CONNECTION_MAX_BATCHES);
+    else if (is_stream(link) && link->pushes >= CONNECTION_MAX_BATCHES)
         write_all(link);
     link->pushes++;
     queue_push(link->queue, batch, values);
@@ -414,8 +447,22 @@ static bool is_proven(const struct link *self)
            self->bytes_at_last_round > 0 && self->bytes_at_last_round < self->bytes_written;
 }
 
+/* Datagrams have no order anyway, and the system sends those of one size for much less. */
+static void plan_round(struct link *self)
+{
+    struct queue *queue = self->queue;
+
+    self->round_bytes = 0;
+    queue_reserve_round(queue);
+    if (!is_stream(self) && !self->is_replay &&
+        bursts_spread(&self->bursts, queue_round_count(queue), queue_waiting_count(queue),
+                      uv_now(self->loop)))
+        queue_group_round(queue);
+}
+
 void link_end_round(struct link *link)
 {
+    plan_round(link);
     write_all(link);
     resolve_if_older(link, RESOLVE_EVERY_MS);
     if (queue_overflow(link->queue) > link->overflow) {

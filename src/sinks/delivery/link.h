@@ -11,7 +11,9 @@ struct link_options {
     uint16_t port;
     const struct transport *transport;
     size_t queue_size;
-    uint64_t max_age_ms; /* a batch that has waited longer is dropped; 0 for no limit */
+    uint64_t max_age_ms;   /* a batch that has waited longer is dropped; 0 for no limit */
+    size_t batch_size;     /* that batches are filled up to */
+    size_t max_queue_size; /* the queue grows to twice the largest round, but not past this */
 };
 
 struct link;
@@ -24,7 +26,8 @@ void link_close(struct link *link);
 
 /* Copies a batch: whole lines, which over UDP make one datagram. */
 void link_add(struct link *link, struct text batch, uint32_t values);
-/* Sends what was added. Without a spool, a link that works does nothing else, and sets no timer. */
+/* Sends what was added. A round of many datagrams goes in bursts, and in an order that is cheap to
+ * send. Without that or a spool, a link that works does nothing else, and sets no timer. */
 void link_end_round(struct link *link);
 
 struct sink_health link_health(const struct link *link);

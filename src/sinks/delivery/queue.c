@@ -21,6 +21,7 @@ struct queue {
     uint64_t values_sent, bytes_sent;
     uint64_t values_refused;     /* by the receiver, or for their size */
     struct shape round, stocked; /* of this round, and what there are spares for */
+    size_t reserved_batches;
     char name[];
 };
 
@@ -139,6 +140,32 @@ void queue_widen(struct queue *queue, size_t memory_bytes)
 {
     if (queue->lanes.fresh.limit < memory_bytes)
         queue->lanes.fresh.limit = memory_bytes;
+}
+
+void queue_reserve_round(struct queue *queue)
+{
+    struct shape round = queue->round;
+
+    if (round.batches <= BACKLOG_MAX_SPARES || round.batches <= queue->reserved_batches)
+        return;
+    queue->reserved_batches = round.batches + round.batches / 8;
+    backlog_reserve(&queue->lanes.fresh, queue->reserved_batches, round.largest_size);
+}
+
+/* Batches leave from the old end, so the newest are this round's even if some of it has gone. */
+void queue_group_round(struct queue *queue)
+{
+    backlog_group_newest(&queue->lanes.fresh, queue->round.batches);
+}
+
+size_t queue_round_count(const struct queue *queue)
+{
+    return queue->round.batches;
+}
+
+size_t queue_waiting_count(const struct queue *queue)
+{
+    return queue->lanes.head.count + queue->lanes.fresh.count;
 }
 
 bool queue_has_room(const struct queue *queue, size_t size)

@@ -36,6 +36,14 @@ void queue_push(struct queue *queue, struct text batch, uint32_t values);
 void queue_end_round(struct queue *queue);
 /* Raises memory_bytes to this, if it is less. */
 void queue_widen(struct queue *queue, size_t memory_bytes);
+/* For a sender whose large rounds wait whole: keeps the memory for one like this from now on, so
+ * that it costs no allocation. Call it before queue_end_round. */
+void queue_reserve_round(struct queue *queue);
+/* Lets those of this round's batches that have one size follow each other. Likewise. */
+void queue_group_round(struct queue *queue);
+/* How many batches this round has pushed, and how many of any round wait in memory. */
+size_t queue_round_count(const struct queue *queue);
+size_t queue_waiting_count(const struct queue *queue);
 /* Whether a batch of this size would push out none. */
 bool queue_has_room(const struct queue *queue, size_t size);
 

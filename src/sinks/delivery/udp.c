@@ -1,4 +1,3 @@
-#include "os/datagram.h"
 #include "sinks/delivery/connection.h"
 
 static int init(struct connection *self, uv_loop_t *loop)
@@ -13,6 +12,7 @@ static int connect_to(struct connection *self, const struct sockaddr *address)
 
     if (!error)
         error = connection_check(self);
+    self->offload = datagram_offload_of(&self->handle.udp);
     self->is_ready = error == 0;
     return error;
 }
@@ -44,7 +44,7 @@ static int send_when_writable(struct connection *self, uv_buf_t batch)
 static int write_batches(struct connection *self, const uv_buf_t *batches, unsigned count)
 {
     bool is_first = !self->has_written;
-    int sent = datagram_send(&self->handle.udp, batches, is_first ? 1 : count);
+    int sent = datagram_send(&self->handle.udp, &self->offload, batches, is_first ? 1 : count);
 
     self->has_written = true;
     if (sent == UV_EAGAIN)

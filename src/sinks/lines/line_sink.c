@@ -16,6 +16,7 @@ enum {
     MAX_PACKET_SIZE = 65507, /* all that UDP carries */
     STREAM_BATCH_SIZE = 4096,
     DEFAULT_QUEUE_SIZE = 4 << 20,
+    MAX_GROWN_QUEUE_SIZE = 256 << 20, /* of one whose size is not given */
     MIN_QUEUE_SIZE = 4 << 10,
     MAX_QUEUE_SIZE = 1 << 30,
     /* A line without a time is taken for the present, so it must not arrive much later. */
@@ -27,7 +28,7 @@ struct line_plan {
     const struct line_protocol *protocol;
     struct line_options options;
     uint64_t batch_size;
-    uint64_t queue_size;
+    uint64_t queue_size; /* 0 if it is not given */
     char name[MAX_ADDRESS_BYTES];
     char host[URL_MAX_HOST + 1];
     uint16_t port;
@@ -162,8 +163,10 @@ static struct link *open_link(const struct line_plan *plan, const struct sink_co
         .host = plan->host,
         .port = plan->port,
         .transport = plan->protocol->is_stream ? &tcp_transport : &udp_transport,
-        .queue_size = (size_t)plan->queue_size,
+        .queue_size = plan->queue_size ? (size_t)plan->queue_size : DEFAULT_QUEUE_SIZE,
         .max_age_ms = plan->protocol->has_timestamps ? 0 : UNTIMED_MAX_AGE_MS,
+        .batch_size = (size_t)plan->batch_size,
+        .max_queue_size = plan->queue_size ? (size_t)plan->queue_size : MAX_GROWN_QUEUE_SIZE,
     };
 
     return link_open(&options, context);
@@ -252,7 +255,6 @@ bool line_sink_read(const void *line_protocol, struct settings *settings,
         return false;
     own->protocol = line_protocol;
     own->batch_size = own->protocol->is_stream ? STREAM_BATCH_SIZE : DEFAULT_PACKET_SIZE;
-    own->queue_size = DEFAULT_QUEUE_SIZE;
     plan->sink_class = &line_sink_class;
     plan->options = own;
     plan->name = own->name;

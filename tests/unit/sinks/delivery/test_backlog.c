@@ -90,6 +90,37 @@ TEST(a_stock_serves_batches_of_any_size_up_to_its_own)
     backlog_release(&backlog);
 }
 
+TEST(a_reserve_outlasts_its_batches_and_stays_within_the_limit)
+{
+    struct backlog backlog = {.limit = 100 * backlog_cost(3)};
+
+    backlog_push(&backlog, TEXT_OF("one"), 1, 0);
+    backlog_reserve(&backlog, 1000, 3);
+    assert_int_equal(backlog.spare_count, 99);
+    backlog_pop(&backlog);
+    assert_int_equal(backlog.spare_count, 100);
+    backlog_release(&backlog);
+}
+
+TEST(grouping_leaves_older_batches_alone)
+{
+    static const char *const given[] = {"aaa", "b", "cc", "d", "ee", "f"};
+    static const char *const grouped[] = {"aaa", "b", "d", "f", "cc", "ee", "later"};
+    struct backlog backlog = {.limit = 4096};
+
+    backlog_group_newest(&backlog, 4);
+    for (size_t i = 0; i < COUNT_OF(given); i++)
+        backlog_push(&backlog, text_from(given[i]), 1, 0);
+    backlog_group_newest(&backlog, 4);
+    backlog_push(&backlog, TEXT_OF("later"), 1, 0);
+    for (size_t i = 0; i < COUNT_OF(grouped); i++) {
+        assert_text(oldest(&backlog), grouped[i]);
+        backlog_pop(&backlog);
+    }
+    assert_null(backlog.oldest);
+    backlog_release(&backlog);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -99,6 +130,8 @@ int main(void)
         cmocka_unit_test(expires_only_what_is_older_than_the_limit),
         cmocka_unit_test(uses_the_same_memory_again),
         cmocka_unit_test(a_stock_serves_batches_of_any_size_up_to_its_own),
+        cmocka_unit_test(a_reserve_outlasts_its_batches_and_stays_within_the_limit),
+        cmocka_unit_test(grouping_leaves_older_batches_alone),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

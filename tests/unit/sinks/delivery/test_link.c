@@ -1,3 +1,4 @@
+#include "sinks/delivery/backlog.h"
 #include "sinks/delivery/link.h"
 #include "support/receiver.h"
 #include "support/sink_rig.h"
@@ -259,6 +260,82 @@ TEST(a_round_larger_than_the_queue_passes_through)
     scene_free(scene);
 }
 
+/* Lines of two sizes in turn. */
+static void send_large_round(struct scene *scene, const char *shorter, const char *longer,
+                             int count)
+{
+    for (int i = 0; i < count; i++)
+        link_add(scene->link, text_from(i % 2 ? longer : shorter), 1);
+    link_end_round(scene->link);
+}
+
+TEST(large_rounds_go_in_bursts_and_by_size_and_one_after_the_other)
+{
+    static const char *const lines[] = {"a\n", "bb\n", "c\n", "dd\n"};
+    struct scene *scene = scene_new(&udp_transport);
+    struct buffer expected = {.limit = 1 << 20};
+
+    open_link(scene);
+    send_large_round(scene, lines[0], lines[1], 70);
+    send_large_round(scene, lines[2], lines[3], 70);
+    assert_int_equal(link_health(scene->link).values_sent, 64);
+    close_link(scene);
+    for (size_t i = 0; i < 140; i++)
+        buffer_add_format(&expected, "%s" RECEIVER_END, lines[i / 35]);
+    RUN_UNTIL(&scene->rig, scene->receiver.received.size == expected.size);
+    assert_text(buffer_text(&scene->receiver.received), buffer_string(&expected));
+    buffer_release(&expected);
+    scene_free(scene);
+}
+
+TEST(a_large_round_waits_for_a_receiver_that_starts_late)
+{
+    struct scene *scene = scene_new(&udp_transport);
+
+    receiver_stop(&scene->receiver);
+    open_link(scene);
+    send_large_round(scene, "a\n", "b\n", 100);
+    RUN_UNTIL(&scene->rig, link_health(scene->link).errors >= 1);
+    assert_int_equal(link_health(scene->link).values_queued, 100);
+    start_receiver(scene);
+    RUN_UNTIL(&scene->rig, scene->receiver.received.size == 100 * strlen("a\n" RECEIVER_END));
+    scene_free(scene);
+}
+
+TEST(a_close_that_runs_out_of_time_stops_pausing)
+{
+    struct scene *scene = scene_new(&udp_transport);
+
+    open_link(scene);
+    send_large_round(scene, "a\n", "b\n", 150);
+    close_link(scene);
+    uv_sleep(SINK_FLUSH_MS);
+    RUN_UNTIL(&scene->rig, scene->receiver.received.size == 150 * strlen("a\n" RECEIVER_END));
+    scene_free(scene);
+}
+
+TEST(the_queue_grows_to_two_rounds_but_not_past_its_greatest_size)
+{
+    static const struct {
+        size_t max_queue_size;
+        uint64_t queued;
+    } cases[] = {{1 << 20, 2000}, {QUEUE_SIZE, QUEUE_SIZE / (sizeof(struct batch) + 256)}};
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct scene *scene = scene_new(&tcp_transport);
+
+        scene->options.max_queue_size = cases[i].max_queue_size;
+        open_link(scene);
+        for (int round = 0; round < 3; round++) /* it connects only when the loop runs */
+            send_large_round(scene, "a\n", "b\n", 1000);
+        assert_int_equal(link_health(scene->link).values_queued, cases[i].queued);
+        assert_int_equal(link_health(scene->link).values_dropped, 3000 - cases[i].queued);
+        close_link(scene);
+        RUN_UNTIL(&scene->rig, receiver_has(&scene->receiver, RECEIVER_END));
+        scene_free(scene);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -272,6 +349,10 @@ int main(void)
         cmocka_unit_test(closing_gives_up_on_a_stalled_receiver_and_says_what_was_lost),
         cmocka_unit_test(closing_after_a_refusal_does_not_try_again),
         cmocka_unit_test(a_round_larger_than_the_queue_passes_through),
+        cmocka_unit_test(large_rounds_go_in_bursts_and_by_size_and_one_after_the_other),
+        cmocka_unit_test(a_large_round_waits_for_a_receiver_that_starts_late),
+        cmocka_unit_test(a_close_that_runs_out_of_time_stops_pausing),
+        cmocka_unit_test(the_queue_grows_to_two_rounds_but_not_past_its_greatest_size),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
