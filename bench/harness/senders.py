@@ -23,12 +23,14 @@ class Tally:
 
 
 class Receiver:
-    """Counts what arrives, for as long as this process lives."""
+    """Counts what arrives, for as long as this process lives. If it keeps, that is in `kept`."""
 
-    def __init__(self) -> None:
+    def __init__(self, buffer_bytes: int = 4 << 20, keeps: bool = False) -> None:
+        self.kept: list[bytes] = []
+        self._keeps = keeps
         self.lines = self.packets = self.bytes = 0
         self._socket = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
-        self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4 << 20)
+        self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, buffer_bytes)
         self._socket.bind((LOOPBACK, 0))
         self.port: int = self._socket.getsockname()[1]
         threading.Thread(target=self._count, daemon=True).start()
@@ -39,6 +41,8 @@ class Receiver:
             self.lines += len(packet.splitlines())
             self.packets += 1
             self.bytes += len(packet)
+            if self._keeps:
+                self.kept.append(packet)
 
 
 @dataclass(frozen=True)
@@ -57,8 +61,9 @@ class Sender:
 
 @contextmanager
 def running(name: str, command_for_port: Callable[[int], Sequence[object]],
-            env: Mapping[str, str] | None = None) -> Iterator[Sender]:
-    receiver = Receiver()
+            env: Mapping[str, str] | None = None,
+            receiver: Receiver | None = None) -> Iterator[Sender]:
+    receiver = receiver or Receiver()
     command = [str(word) for word in command_for_port(receiver.port)]
     with subprocess.Popen(command, env={**os.environ, **(env or {})}) as process:
         try:
