@@ -1,5 +1,6 @@
 #include "agent/sampler.h"
 
+#include "agent/lapses.h"
 #include "agent/schedule.h"
 #include "base/calendar.h"
 #include "base/fault.h"
@@ -23,6 +24,7 @@ struct sampler {
     struct selection *selection;
     struct selection *next_selection; /* waits for the round to end */
     struct schedule schedule;
+    struct lapses lapses;
     struct reader **readers; /* ended by NULL */
     struct tracker *tracker;
     struct reading *health_reading;
@@ -233,13 +235,22 @@ static void begin_round(struct sampler *self, uint32_t due, uint64_t wait_ms)
                    count_readers(self, reader_is_awaited) > 0 ? wait_ms : 0, 0);
 }
 
+static void count_missed_rounds(struct sampler *self)
+{
+    uint64_t interval_ms = self->selection->intervals_ms[0];
+    uint64_t slept_ms =
+        lapses_note(&self->lapses, lapses_now(), self->tick.missed * interval_ms, self->setup.log);
+
+    self->health.late_rounds += self->tick.missed + slept_ms / interval_ms;
+}
+
 static void on_tick(uv_timer_t *timer)
 {
     struct sampler *self = timer->data;
     uint64_t wait_ms = self->selection->intervals_ms[0] / 5 * 4;
 
     self->tick = schedule_take(&self->schedule, self->selection, now_ms(self));
-    self->health.late_rounds += self->tick.missed;
+    count_missed_rounds(self);
     if (self->tick.intervals == 0) {
         await_next_tick(self);
         return;
@@ -286,6 +297,7 @@ struct sampler *sampler_open(const struct sampler_setup *setup, const char *host
         return NULL;
     }
     self->health = (struct health){.readers = self->readers, .outputs = setup->outputs};
+    self->lapses = lapses_now();
     self->opened_ms = now_ms(self);
     self->schedule = (struct schedule){self->opened_ms, self->opened_ms};
     self->tick.due_ms = self->opened_ms;

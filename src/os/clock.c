@@ -2,6 +2,7 @@
 
 #include "base/calendar.h"
 
+#include <time.h>
 #include <uv.h>
 
 int64_t clock_utc_ns(void)
@@ -15,6 +16,18 @@ int64_t clock_utc_ns(void)
 uint64_t clock_monotonic_ns(void)
 {
     return uv_hrtime();
+}
+
+uint64_t clock_asleep_ns(void)
+{
+#ifdef CLOCK_BOOTTIME
+    struct timespec now;
+
+    clock_gettime(CLOCK_BOOTTIME, &now);
+    return (uint64_t)(now.tv_sec * NS_PER_SECOND + now.tv_nsec) - clock_monotonic_ns();
+#else
+    return 0;
+#endif
 }
 
 bool clock_was_set(struct clock_pair before, struct clock_pair after)

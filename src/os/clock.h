@@ -8,6 +8,9 @@
 int64_t clock_utc_ns(void);
 /* Since some moment in the past. It never steps. */
 uint64_t clock_monotonic_ns(void);
+/* How much that has missed while the machine slept. Only its growth means anything. On Windows the
+ * monotonic clock misses nothing. */
+uint64_t clock_asleep_ns(void);
 
 /* Both clocks at one moment. */
 struct clock_pair {
