@@ -2,6 +2,7 @@ add_library(tacho_agent STATIC
     agent.c
     health.c
     inquiry.c
+    lapses.c
     logbook.c
     misses.c
     outputs.c
@@ -13,6 +14,7 @@ add_library(tacho_agent STATIC
     reader.c
     sampler.c
     schedule.c
+    scribe.c
     survey.c
 )
 target_link_libraries(tacho_agent PUBLIC tacho_sources tacho_sinks)

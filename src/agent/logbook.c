@@ -1,8 +1,8 @@
 #include "agent/logbook.h"
 
+#include "agent/scribe.h"
 #include "base/calendar.h"
 #include "os/clock.h"
-#include "os/log_file.h"
 
 #include <stdio.h>
 
@@ -29,8 +29,9 @@ static void write_line(void *context, enum log_level level, const char *message)
     else
         snprintf(line, sizeof line, "tacho: %s\n", message);
 
-    /* What a full disk refuses is not lost. */
-    if (!logbook->file || !log_file_write(logbook->file, text_from(line))) {
+    if (logbook->file) {
+        scribe_write(logbook->file, line);
+    } else {
         fputs(line, stderr);
         fflush(stderr);
     }
@@ -43,19 +44,29 @@ void logbook_init(struct logbook *logbook)
 
 void logbook_release(struct logbook *logbook)
 {
-    log_file_close(logbook->file);
+    scribe_close(logbook->file);
     logbook->file = NULL;
+}
+
+static struct scribe *open_file(const struct log_options *options, struct error *err)
+{
+    struct log_file *file =
+        log_file_open(options->file, options->max_bytes, (unsigned)options->keep, err);
+    struct scribe *scribe = file ? scribe_open(file) : NULL;
+
+    if (file && !scribe)
+        error_no_memory(err);
+    return scribe;
 }
 
 bool logbook_configure(struct logbook *logbook, const struct log_options *options,
                        struct error *err)
 {
-    struct log_file *file = NULL;
+    struct scribe *file = NULL;
 
-    if (options->file &&
-        !(file = log_file_open(options->file, options->max_bytes, (unsigned)options->keep, err)))
+    if (options->file && !(file = open_file(options, err)))
         return false;
-    log_file_close(logbook->file);
+    scribe_close(logbook->file);
     logbook->file = file;
     logbook->log.level = (enum log_level)options->level;
     return true;

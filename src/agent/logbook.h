@@ -18,7 +18,7 @@ extern const struct log_options log_defaults;
 struct logbook {
     struct log log;
     bool has_times; /* on standard error too */
-    struct log_file *file;
+    struct scribe *file;
 };
 
 /* Starts it on standard error. It must not move afterwards. */

@@ -129,16 +129,45 @@ static bool is_full(const struct log_file *file, size_t extra)
            request.statbuf.st_size > 0 && request.statbuf.st_size + extra > file->max_bytes;
 }
 
-bool log_file_write(struct log_file *file, struct text line)
+/* So that the next line does not continue half of this one. */
+static void take_back(const struct log_file *file, size_t size)
 {
-    uv_buf_t bytes = uv_buf_init((char *)line.data, (unsigned)line.size);
     uv_fs_t request;
 
+    if (size == 0 || finish(&request, uv_fs_fstat(NULL, &request, file->descriptor, NULL)) != 0 ||
+        request.statbuf.st_size < size)
+        return;
+
+    int64_t former_size = (int64_t)(request.statbuf.st_size - size);
+    finish(&request, uv_fs_ftruncate(NULL, &request, file->descriptor, former_size, NULL));
+}
+
+/* 0, or the reason. */
+static int append(const struct log_file *file, struct text line)
+{
+    uv_fs_t request;
+
+    for (size_t written = 0; written < line.size;) {
+        uv_buf_t rest = uv_buf_init((char *)line.data + written, (unsigned)(line.size - written));
+        int count =
+            finish(&request, uv_fs_write(NULL, &request, file->descriptor, &rest, 1, -1, NULL));
+
+        if (count <= 0) {
+            take_back(file, written);
+            return count < 0 ? count : UV_EIO;
+        }
+        written += (size_t)count;
+    }
+    return 0;
+}
+
+bool log_file_write(struct log_file *file, struct text line, struct error *err)
+{
     if (file->descriptor >= 0 && is_full(file, line.size))
         rotate(file);
     if (file->descriptor < 0)
         open_descriptor(file, 0);
-    return file->descriptor >= 0 &&
-           finish(&request, uv_fs_write(NULL, &request, file->descriptor, &bytes, 1, -1, NULL)) ==
-               (int)line.size;
+
+    int status = file->descriptor < 0 ? file->descriptor : append(file, line);
+    return status == 0 || error_set(err, "cannot write %s: %s", file->path, uv_strerror(status));
 }

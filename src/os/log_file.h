@@ -13,5 +13,5 @@ struct log_file *log_file_open(const char *path, uint64_t max_bytes, unsigned ke
                                struct error *err);
 void log_file_close(struct log_file *file);
 
-/* False if the line was not written. The next call tries afresh. */
-bool log_file_write(struct log_file *file, struct text line);
+/* After a failure no part of the line is in the file. The next call tries afresh. */
+bool log_file_write(struct log_file *file, struct text line, struct error *err);

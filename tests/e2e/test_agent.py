@@ -79,6 +79,7 @@ def test_a_source_that_hangs_costs_only_its_own_values(tacho, proc):
     agent.wait_for_line("recovered", "stderr")
     wait_for_more(agent, "connections_established")
     assert agent.stderr.count("no answer for") == 1
+    agent.wait_until(lambda: len(os.listdir(f"/proc/{agent.pid}/task")) == 2, "two threads again")
 
 
 def test_a_late_answer_goes_out_at_once_and_costs_no_later_read(tacho, proc):

@@ -13,7 +13,8 @@ static void write_lines(const char *path, unsigned keep, const char *letters)
 
     assert_non_null(file);
     for (; *letters; letters++)
-        assert_true(log_file_write(file, (struct text){(char[]){*letters, '\n'}, 2}));
+        assert_true(
+            log_file_write(file, (struct text){(char[]){*letters, '\n'}, 2}, &(struct error){0}));
     log_file_close(file);
 }
 
