@@ -5,7 +5,16 @@
 
 #include <stdlib.h>
 
-enum { PATIENCE_MS = 10, CLOSING_MS = 200, MAX_THREADS = 128, STACK_BYTES = 1 << 20 };
+enum {
+    PATIENCE_MS = 10,
+    CLOSING_MS = 200,
+    MAX_THREADS = 128,
+    STACK_BYTES = 1 << 20,
+    SPARE_MS = 5000
+};
+
+/* NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables) */
+static _Thread_local bool is_kept;
 
 struct queue {
     struct job *first;
@@ -18,14 +27,17 @@ struct workers {
     uv_async_t wake_loop;
     int open_handles;
     struct queue submitted;
-    uv_thread_t threads[MAX_THREADS];
-    size_t thread_count;
 
     uv_mutex_t lock; /* guards all that follows */
     uv_cond_t has_work;
     uv_cond_t thread_ended;
     struct queue waiting;
     struct queue finished;
+    uv_thread_t threads[MAX_THREADS];
+    size_t thread_count;
+    uv_thread_t retired; /* for the loop to join */
+    bool has_retired;
+    uint64_t needed_ns; /* when all threads were last at work, or one retired */
     size_t idle_threads;
     size_t live_threads;
     bool is_closing;
@@ -47,6 +59,28 @@ static struct job *queue_pop(struct queue *queue)
     return job;
 }
 
+void workers_keep_this_thread(void)
+{
+    is_kept = true;
+}
+
+/* For a thread without a job. True if it is to end, since there has long been one too many. */
+static bool retire(struct workers *self)
+{
+    if (is_kept || self->idle_threads == 0 || self->has_retired ||
+        clock_monotonic_ns() - self->needed_ns < SPARE_MS * NS_PER_MS)
+        return false;
+
+    uv_thread_t *place = self->threads;
+    self->retired = uv_thread_self();
+    while (!uv_thread_equal(place, &self->retired))
+        place++;
+    *place = self->threads[--self->thread_count];
+    self->has_retired = true;
+    self->needed_ns = clock_monotonic_ns();
+    return true;
+}
+
 static void work(void *argument)
 {
     struct workers *self = argument;
@@ -55,12 +89,16 @@ static void work(void *argument)
     while (self->waiting.first || !self->is_closing) {
         struct job *job = queue_pop(&self->waiting);
 
+        if (!job && retire(self))
+            break;
         if (!job) {
             self->idle_threads++;
             uv_cond_wait(&self->has_work, &self->lock);
             self->idle_threads--;
             continue;
         }
+        if (self->idle_threads == 0 && self->live_threads > 1)
+            self->needed_ns = clock_monotonic_ns();
         uv_mutex_unlock(&self->lock);
         job->run(job->context);
         uv_mutex_lock(&self->lock);
@@ -98,9 +136,14 @@ static bool collect(struct workers *self)
     uv_mutex_lock(&self->lock);
     struct queue finished = self->finished;
     bool some_wait = self->waiting.first != NULL;
+    uv_thread_t retired = self->retired;
+    bool has_retired = self->has_retired;
     self->finished = (struct queue){0};
+    self->has_retired = false;
     uv_mutex_unlock(&self->lock);
 
+    if (has_retired)
+        uv_thread_join(&retired);
     if (!some_wait)
         uv_timer_stop(&self->patience);
     for (struct job *job; (job = queue_pop(&finished));)

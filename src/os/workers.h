@@ -3,7 +3,8 @@
  * Jobs that are submitted together run one after another on a single thread, which is the
  * cheapest way to run quick ones. When a job keeps others waiting for 10 ms, they get another
  * thread. So a job that hangs holds up nothing else, and there are never more threads than there
- * were jobs at one time. All calls are for the loop thread.
+ * were jobs at one time. One that has been spare for 5 s ends. All calls but the last are for the
+ * loop thread.
  *
  * Jobs do not keep the loop running: whoever waits for one holds a timer as its deadline. */
 #pragma once
@@ -28,3 +29,7 @@ void workers_close(struct workers *workers);
 
 /* The job cannot be withdrawn: it and its context must live until `done` is called. */
 void workers_submit(struct workers *workers, struct job *job);
+
+/* For a job that leaves something behind which would end with its thread, as a child process can.
+ */
+void workers_keep_this_thread(void);

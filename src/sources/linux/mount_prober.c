@@ -1,5 +1,7 @@
 #include "sources/linux/mount_prober.h"
 
+#include "os/workers.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -101,6 +103,7 @@ bool mount_prober_start(struct mount_prober *prober, struct error *err)
     sigset_t all, former;
     int ends[2];
 
+    workers_keep_this_thread();
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
         return error_errno(err, errno, "cannot make a socket for a prober");
 
