@@ -255,6 +255,7 @@ struct courier *courier_open(const struct courier_options *options,
     const struct queue_options queue_options = {.name = self->name,
                                                 .memory_bytes = options->queue_size,
                                                 .is_spooled = true,
+                                                .needs_order = true,
                                                 .on_ready = on_ready,
                                                 .context = self};
     self->queue = self->poster ? queue_open(&queue_options, context) : NULL;

@@ -67,7 +67,8 @@ struct queue *queue_open(const struct queue_options *options, const struct sink_
         self->options.max_age_ms = 0;
     }
 
-    const struct spill_owner owner = {self->name, &self->lanes, on_ready, on_closed, self};
+    const struct spill_owner owner = {self->name, &self->lanes, on_ready,
+                                      on_closed,  self,         options->needs_order};
     bool needs_spill = options->is_spooled && context->spool;
     if (recent_init(&self->lanes.recent, options->recent_bytes) &&
         (!needs_spill || (self->spill = spill_open(&owner, context))))

@@ -16,6 +16,7 @@ struct queue_options {
     uint64_t max_age_ms; /* a batch that has waited longer in memory is dropped; 0 for no limit */
     size_t recent_bytes; /* how much of what was acknowledged is kept for queue_rewind */
     bool is_spooled;     /* if the context has a spool */
+    bool needs_order;    /* new batches wait far longer for a spool whose disk has stalled */
     /* Called from the loop, never from a call below, when queue_take may have more to give for
      * another reason than a push. */
     void (*on_ready)(void *context);

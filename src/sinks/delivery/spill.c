@@ -14,6 +14,7 @@ enum {
     /* A disk that takes longer over an errand is passed by. It is longer than the flush of an
      * output that this one replaces, which has its turn first. */
     PATIENCE_MS = SINK_FLUSH_MS + 500,
+    ORDER_PATIENCE_MS = 60000, /* the same, for a receiver that refuses what is out of order */
     RETRY_MS = 2000,
     MIRRORED_LANES = 3,
 };
@@ -52,6 +53,7 @@ struct spill {
     uint64_t retry_ms;  /* the earliest time for another try; 0 until one has failed */
     struct fault fault;
     bool is_flowing, is_hungry, is_busy, is_closing;
+    bool is_passed_by; /* this errand is */
     bool has_told_of_full, has_told_of_damage;
     struct errand errand; /* the worker's, while is_busy */
 };
@@ -325,7 +327,7 @@ static void on_errand_over(void *context, bool has_worked)
     while (errand->found.oldest)
         backlog_move(&errand->found, &self->owner.lanes->head);
     self->errand_ms = now_ms(self);
-    self->is_busy = false;
+    self->is_busy = self->is_passed_by = false;
     if (!self->is_closing)
         self->owner.on_ready(self->owner.context);
     if (!uv_is_closing((uv_handle_t *)&self->timer)) /* the owner may just have closed it */
@@ -370,6 +372,15 @@ void spill_set_flowing(struct spill *spill, bool is_flowing)
     spill_tend(spill);
 }
 
+/* Order is worth a wait, but not the values that would find no room in memory. */
+static bool has_waited_enough(const struct spill *self)
+{
+    const struct backlog *fresh = &self->owner.lanes->fresh;
+    bool may_wait = self->owner.needs_order && backlog_has_room(fresh, fresh->limit / 2);
+
+    return now_ms(self) - self->errand_ms >= (may_wait ? ORDER_PATIENCE_MS : PATIENCE_MS);
+}
+
 bool spill_lets_pass(struct spill *spill)
 {
     bool is_clear = spill->progress.is_known ? !has_unloaded(spill) && spill->values_writing == 0
@@ -379,7 +390,8 @@ bool spill_lets_pass(struct spill *spill)
     if (is_clear)
         return true;
     spill_tend(spill);
-    return spill->is_busy && now_ms(spill) - spill->errand_ms >= PATIENCE_MS;
+    spill->is_passed_by |= spill->is_busy && has_waited_enough(spill);
+    return spill->is_passed_by;
 }
 
 uint64_t spill_queued(const struct spill *spill)

@@ -20,6 +20,7 @@ struct spill_owner {
     /* With the number of values that it leaves on disk, and that it has ever dropped. */
     void (*on_closed)(void *context, uint64_t kept, uint64_t dropped);
     void *context;
+    bool needs_order;
 };
 
 struct spill;
