@@ -75,6 +75,17 @@ static void add_value(struct buffer *buffer, struct text value)
         buffer_add_byte(buffer, '-');
 }
 
+/* A level of libtacho has both `+/sec` and `-/sec`. */
+static void spell_out_minus(struct buffer *name)
+{
+    struct text stem = buffer_text(name);
+
+    if (!text_strip_suffix(&stem, "_-_sec"))
+        return;
+    buffer_truncate(name, stem.size);
+    buffer_add_string(name, "_minus_sec");
+}
+
 static struct line_form encode(struct buffer *text, const struct line_options *options,
                                const struct series *series)
 {
@@ -82,6 +93,7 @@ static struct line_form encode(struct buffer *text, const struct line_options *o
     static const struct tag_syntax syntax = {"|#", ",", ':', reserved_keys, add_key, add_value};
 
     dotted_add(text, series, (struct dotted_rule){NAMES_TACHO, options->prefix, .is_tagged = true});
+    spell_out_minus(text);
     for (size_t i = 0; i < text->size; i++) {
         if (text->data[i] == '-')
             text->data[i] = '_';

@@ -22,6 +22,8 @@ TEST(cleans_names_and_tags_as_datadog_does)
 {
     static const char *const cases[][2] = {
         {"\\.NET CLR\\Non-Paged", "net_clr.non_paged:-3|g\n"},
+        {"\\o\\Queue +/sec", "o.queue___sec:-3|g\n"},
+        {"\\o\\Queue -/sec", "o.queue_minus_sec:-3|g\n"},
         {"\\3D\\c", "n3d.c:-3|g\n"},
         {"\\o(0,_Total)\\c", "o.c:-3|g|#instance:0_total\n"},
         {"\\o(_Total)\\c", "o.c:-3|g|#instance:_total\n"},
