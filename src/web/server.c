@@ -5,16 +5,18 @@
 
 #include <stdlib.h>
 
-enum { BACKLOG = 1024, STACK_BYTES = 256 << 10, SWEEP_MS = 5000 };
+enum { BACKLOG = 1024, STACK_BYTES = 256 << 10, SWEEP_MS = 5000, REST_MS = 500 };
 
 struct server {
     struct clients clients; /* first, so that they lead to the server */
     uv_loop_t loop;
     uv_thread_t thread;
+    struct address address; /* as it is bound */
     uv_tcp_t listener;
+    uv_timer_t rest; /* runs while the listener is closed for a failure */
+    atomic_int failure;
     uv_async_t stop;
-    uv_timer_t sweep; /* runs while there are clients */
-    int port;
+    uv_timer_t sweep;     /* runs while there are clients */
     size_t waiting_count; /* connections that are not accepted yet */
 };
 
@@ -44,6 +46,32 @@ static void on_gone(struct clients *clients)
     accept_waiting(server);
 }
 
+static int start_listening(struct server *server, const struct sockaddr *address);
+static void rest(struct server *server, int status);
+
+static void on_rested(uv_timer_t *timer)
+{
+    struct server *server = timer->data;
+    int status = start_listening(server, &server->address.socket.any);
+
+    if (status == 0)
+        server->failure = 0;
+    else
+        rest(server, status);
+}
+
+/* libuv tries a failed accept again at once and without end, as when no descriptor is left. Only
+ * closing the listener stops that. */
+static void rest(struct server *server, int status)
+{
+    server->clients.errors++;
+    server->failure = status;
+    server->waiting_count = 0;
+    uv_close((uv_handle_t *)&server->listener, NULL);
+    uv_update_time(&server->loop);
+    uv_timer_start(&server->rest, on_rested, REST_MS, 0);
+}
+
 /* At the limit, a connection is accepted only once another has closed, at the end of the loop's
  * turn. So in a flood each is read many times before it is the oldest. */
 static void on_connection(uv_stream_t *listener, int status)
@@ -51,7 +79,7 @@ static void on_connection(uv_stream_t *listener, int status)
     struct server *server = listener->data;
 
     if (status != 0) {
-        server->clients.errors++;
+        rest(server, status);
         return;
     }
     server->waiting_count++;
@@ -60,11 +88,23 @@ static void on_connection(uv_stream_t *listener, int status)
         clients_cut_off_oldest(&server->clients);
 }
 
+static int start_listening(struct server *server, const struct sockaddr *address)
+{
+    uv_tcp_init(&server->loop, &server->listener);
+    server->listener.data = server;
+
+    int status = uv_tcp_bind(&server->listener, address, 0);
+    return status != 0 ? status
+                       : uv_listen((uv_stream_t *)&server->listener, BACKLOG, on_connection);
+}
+
 static void close_handles(struct server *server)
 {
     server->waiting_count = 0;
     clients_close(&server->clients);
-    uv_close((uv_handle_t *)&server->listener, NULL);
+    if (!uv_is_closing((uv_handle_t *)&server->listener))
+        uv_close((uv_handle_t *)&server->listener, NULL);
+    uv_close((uv_handle_t *)&server->rest, NULL);
     uv_close((uv_handle_t *)&server->sweep, NULL);
     if (server->clients.news.data)
         uv_close((uv_handle_t *)&server->clients.news, NULL);
@@ -83,29 +123,18 @@ static void serve(void *context)
     uv_run(&server->loop, UV_RUN_DEFAULT);
 }
 
-static int find_port(struct server *server)
-{
-    struct address bound = {0};
-    int size = sizeof bound.socket;
-    int status = uv_tcp_getsockname(&server->listener, &bound.socket.any, &size);
-
-    server->port = address_port(&bound);
-    return status;
-}
-
 static int start(struct server *server, const struct sockaddr *address)
 {
     const uv_thread_options_t options = {UV_THREAD_HAS_STACK_SIZE, STACK_BYTES};
+    int size = sizeof server->address.socket;
 
-    uv_tcp_init(&server->loop, &server->listener);
+    uv_timer_init(&server->loop, &server->rest);
     uv_timer_init(&server->loop, &server->sweep);
-    server->listener.data = server->sweep.data = server->stop.data = server;
+    server->rest.data = server->sweep.data = server->stop.data = server;
 
-    int status = uv_tcp_bind(&server->listener, address, 0);
+    int status = start_listening(server, address);
     if (status == 0)
-        status = uv_listen((uv_stream_t *)&server->listener, BACKLOG, on_connection);
-    if (status == 0)
-        status = find_port(server);
+        status = uv_tcp_getsockname(&server->listener, &server->address.socket.any, &size);
     if (status == 0 &&
         (status = uv_async_init(&server->loop, &server->clients.news, clients_follow_dialogs)) == 0)
         server->clients.news.data = &server->clients;
@@ -153,10 +182,11 @@ void server_close(struct server *server)
 
 int server_port(const struct server *server)
 {
-    return server->port;
+    return address_port(&server->address);
 }
 
 struct server_counts server_counts(struct server *server)
 {
-    return (struct server_counts){server->clients.bytes_sent, server->clients.errors};
+    return (struct server_counts){server->clients.bytes_sent, server->clients.errors,
+                                  server->failure};
 }

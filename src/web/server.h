@@ -17,7 +17,8 @@ enum {
 
 struct server_counts {
     uint64_t bytes_sent;
-    uint64_t errors; /* clients that were refused or cut off */
+    uint64_t errors; /* clients that were refused or cut off, and failures to listen */
+    int failure;     /* why it does not listen just now, as libuv's code; or 0 */
 };
 
 /* On the server's thread. A HEAD request gets only the head of what it returns. */

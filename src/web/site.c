@@ -25,6 +25,7 @@ struct site {
     struct metric_table *table; /* made for the first round that needs it */
     uint64_t dropped_before;    /* by former tables */
     struct fault memory;
+    struct fault listening;
     struct board *board;
 
     /* All NULL in a dry run. */
@@ -180,6 +181,19 @@ static bool print_metrics(struct site *self, struct error *err)
     return fflush(echo) == 0 || error_set(err, "cannot write to standard output");
 }
 
+static void mind_server(struct site *self)
+{
+    int failure = server_counts(self->server).failure;
+    struct error cause;
+
+    if (failure == 0) {
+        fault_clear(&self->listening, self->context.log, self->options.name);
+        return;
+    }
+    error_format(&cause, "cannot take connections: %s", uv_strerror(failure));
+    fault_raise(&self->listening, self->context.log, self->options.name, cause.message);
+}
+
 static bool send_round(void *sink, const struct round *round, struct error *err)
 {
     struct site *self = sink;
@@ -187,6 +201,7 @@ static bool send_round(void *sink, const struct round *round, struct error *err)
     post(self, round);
     if (self->context.is_dry_run)
         return print_metrics(self, err);
+    mind_server(self);
     api_send(self->router.api, round);
     return true;
 }
@@ -195,7 +210,8 @@ static struct sink_health health_of(const void *sink)
 {
     const struct site *self = sink;
     struct sink_health health = {.values_dropped = self->dropped_before,
-                                 .last_error = mishap_later(NULL, &self->memory.last)};
+                                 .last_error =
+                                     mishap_later(&self->listening.last, &self->memory.last)};
 
     if (self->table)
         health.values_dropped += metric_table_counts(self->table).dropped;

@@ -71,6 +71,12 @@ bool dotnet_system_list(struct dotnet_system *system, void (*visit)(void *contex
     if (system->root < 0 || lseek(system->root, 0, SEEK_SET) < 0)
         return error_errno(err, errno, "cannot open %s", system->proc_root);
 
+    /* Without a descriptor to spare, every application would seem to have ended. */
+    int spare = fcntl(system->root, F_DUPFD_CLOEXEC, 0);
+    if (spare < 0)
+        return error_errno(err, errno, "cannot look at processes");
+    close(spare);
+
     struct numbered_entries entries = {.folder = system->root};
     for (uint32_t pid; numbered_entries_next(&entries, &pid);)
         visit(context, pid);
