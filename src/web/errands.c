@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-enum { MIN_GZIP_BYTES = 1024 };
+enum { MIN_GZIP_BYTES = 1024, KEPT_TEXTS = 5 };
 
 static const size_t lane_widths[] = {[LANE_QUICK] = 1, [LANE_CHARTS] = 2, [LANE_QUERIES] = 1};
 
@@ -29,15 +29,17 @@ struct errand {
     bool is_written;
     struct about about;
     struct archive archive;
-    char *title;
-    char *recording;
+    struct replay_options file;
+    char *texts[KEPT_TEXTS]; /* that those three point to */
+    size_t text_count;
+    bool lacks_memory;
 };
 
 static void free_errand(struct errand *errand)
 {
     buffer_release(&errand->answer.bytes);
-    free(errand->title);
-    free(errand->recording);
+    for (size_t i = 0; i < errand->text_count; i++)
+        free(errand->texts[i]);
     free(errand);
 }
 
@@ -199,6 +201,32 @@ static struct errand *errand_for(struct errands *self, struct dialog *dialog, en
     return errand;
 }
 
+static const char *keep(struct errand *errand, struct text text)
+{
+    if (!text.data)
+        return NULL;
+
+    char *copy = errand->texts[errand->text_count++] = text_duplicate(text);
+    errand->lacks_memory |= !copy;
+    return copy;
+}
+
+static void keep_subject(struct errand *errand, const struct about *about,
+                         const struct archive *archive)
+{
+    errand->about = *about;
+    errand->about.title = keep(errand, text_from(about->title));
+    errand->about.warnings.data = keep(errand, about->warnings);
+    errand->archive = *archive;
+    errand->archive.recording = keep(errand, text_from(archive->recording));
+    errand->archive.trace = keep(errand, text_from(archive->trace));
+    if (!archive->file)
+        return;
+    errand->archive.file = &errand->file;
+    errand->file = *archive->file;
+    errand->file.zone.name = keep(errand, text_from(archive->file->zone.name));
+}
+
 void errands_ask(struct errands *errands, struct dialog *dialog, const struct about *about,
                  const struct archive *archive)
 {
@@ -209,16 +237,11 @@ void errands_ask(struct errands *errands, struct dialog *dialog, const struct ab
 
     if (!errand)
         return;
-    errand->about = *about;
-    errand->archive = *archive;
-    errand->about.title = errand->title = text_duplicate(text_from(about->title));
-    errand->recording = text_duplicate(text_from(archive->recording));
-    if (archive->recording)
-        errand->archive.recording = errand->recording;
-    if (errand->title && errand->recording)
-        enqueue(errands, errand);
-    else
+    keep_subject(errand, about, archive);
+    if (errand->lacks_memory)
         refuse(errand, "out of memory");
+    else
+        enqueue(errands, errand);
 }
 
 void errands_deliver(struct errands *errands, struct dialog *dialog, const struct buffer *json)

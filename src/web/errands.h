@@ -25,8 +25,8 @@ struct errands {
 /* Refuses those that wait. */
 void errands_drop(struct errands *errands);
 
-/* Both take over the dialog. The first answers it from the archive, of whose texts it copies
- * those that a reload can free. The second only compresses a copy of the answer. */
+/* Both take over the dialog. The first answers it from the archive, and borrows nothing. The
+ * second only compresses a copy of the answer. */
 void errands_ask(struct errands *errands, struct dialog *dialog, const struct about *about,
                  const struct archive *archive);
 void errands_deliver(struct errands *errands, struct dialog *dialog, const struct buffer *json);
