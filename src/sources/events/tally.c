@@ -44,6 +44,7 @@ struct tally {
     uint64_t other_key;
 
     struct query_run *run;
+    uint64_t runs;           /* each counts from zero, so its series are new ones */
     struct member **members; /* oldest first */
     size_t member_count;
     size_t member_capacity;
@@ -294,6 +295,7 @@ struct query_run *tally_start(struct tally *tally, struct error *err)
         RUN_MEMORY_BYTES, tally->synthetic->max_instances + SPARE_GROUPS, .keeps_late = true};
 
     tally_stop(tally);
+    tally->runs++;
     tally->other_key = read_keys(tally, NULL, 0);
     tally->run = query_run_open(tally->query, limits,
                                 (struct query_receiver){take_rows, .context = tally}, err);
@@ -331,8 +333,7 @@ static size_t add_instance(struct tally *self, const struct member *member, stru
     }
 
     struct text name = member->key == self->other_key ? TEXT_OF(OTHER) : buffer_text(&self->texts);
-    uint64_t identity = hash_pair(member->key, (uint64_t)member->first_window);
-    size_t row = frame_add_row(frame, (struct instance_key){name, .identity = identity});
+    size_t row = frame_add_row(frame, (struct instance_key){name});
     text = member->texts;
     for (size_t i = 0; i < self->result->column_count; i++) {
         if (columns[i].role != ROLE_KEY)
@@ -348,6 +349,8 @@ static void add_cells(const struct tally *self, const struct member *member, str
 {
     bool is_silent = member->last_window < self->next_window - 1;
 
+    frame_set_identity(
+        frame, row, hash_pair(hash_pair(member->key, (uint64_t)member->first_window), self->runs));
     frame->clock = (uint64_t)(self->next_window - member->first_window);
     for (size_t i = 0; i < self->schema.counter_count; i++) {
         const struct score *score = &member->scores[i];
