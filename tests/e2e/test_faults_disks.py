@@ -1,0 +1,105 @@
+"""Disks that are full or hang, under the log, the history and the spool."""
+
+import os
+import re
+import signal
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from support.network import LOOPBACK, free_port
+from support.outage import SpoolingAgent, in_order_of_arrival, spool_files
+from support.wire import written
+
+LINE = r"\d{4}-\S+Z (info|warning|error): (?!.*\dZ ).*"
+
+
+class Disk:
+    """A folder that tacho reaches through FUSE, so that it can hang. `files` is the folder itself.
+
+    Freezing a real filesystem would do too, but a test that is killed then leaves it frozen.
+    """
+
+    def __init__(self, namespace, name):
+        if not os.access("/dev/fuse", os.W_OK):
+            pytest.skip("needs /dev/fuse")
+        self.point, self.files = namespace.point(name), Path(namespace.point(f"{name}.files"))
+        self._daemon = namespace.spawn([*namespace.enter, "bindfs", "-f", self.files, self.point])
+        mounts = Path(f"/proc/{self._daemon.pid}/mounts")
+        self._daemon.wait_until(lambda: self.point in mounts.read_text(), "the mount")
+
+    @contextmanager
+    def hanging(self):
+        self._daemon.signal(signal.SIGSTOP)
+        try:
+            os.waitid(os.P_PID, self._daemon.pid, os.WSTOPPED)
+            yield
+        finally:
+            self._daemon.signal(signal.SIGCONT)
+
+
+@pytest.fixture
+def agent(tacho, udp_collector, namespace, tmp_path):
+    return lambda *args: SpoolingAgent(tacho, udp_collector(), "h", *args,
+                                       under=[*namespace.enter, f"--wdns={tmp_path}"])
+
+
+def test_a_full_disk_sends_the_log_to_standard_error_and_leaves_no_half_line(agent, namespace):
+    disk = namespace.point("disk")
+    namespace.run("mount", "-t", "tmpfs", "-o", "size=16k", "tmpfs", disk)
+    namespace.run("fallocate", "-l", "12k", f"{disk}/filler")
+    misses = [word for number in range(100) for word in ("-c", rf"\Nothing {number}\x")]
+    run = agent("--log-file", f"{disk}/log", *misses)
+    run.process.wait_for_line("Nothing 99", "stderr")
+    run.wait_for_rounds(2)
+    told, *diverted = run.process.lines("stderr")
+    assert f"cannot write {disk}/log: no space left on device" in told
+
+    log = Path(f"{namespace.root}{disk}/log")
+    assert log.read_text().count("\n") + len(diverted) == 100
+    namespace.run("rm", f"{disk}/filler")
+    run.witness.close()
+    run.process.wait_until(lambda: "connection refused" in log.read_text())
+    assert f"went to standard error: {len(diverted)}\n" in log.read_text()
+    assert all(re.fullmatch(LINE, line) for line in log.read_text().splitlines())
+
+
+def test_a_disk_that_hangs_under_the_log_and_the_history_costs_nothing(
+        agent, namespace, tacho, tcp_collector):
+    disk, receiver = Disk(namespace, "disk"), tcp_collector()
+    run = agent("--log-file", f"{disk.point}/log", "--history", f"{disk.point}/h.tacho",
+                "--to", f"graphite://{receiver.address}")
+    log = disk.files / "log"
+    receiver.wait_for_line("rounds")
+    with disk.hanging():
+        receiver.close()
+        run.wait_for_rounds(40)  # more than lie between two commits
+        assert "cannot send" not in log.read_text()
+    run.process.wait_until(lambda: "cannot send" in log.read_text())
+    rounds = run.stop()
+
+    assert run.process.stderr == ""
+    recorded = tacho.run("watch", "--from", disk.files / "h.tacho", "--format", "json")
+    assert len(recorded.lines()) == len(rounds)
+
+
+def test_a_spool_whose_disk_stalls_keeps_the_order_over_http(agent, namespace, http_server):
+    def arrivals():
+        return in_order_of_arrival(int(sample.value) for request in list(receiver.requests)
+                                   for sample in written(request.body))
+
+    disk, port = Disk(namespace, "spool"), free_port()
+    run = agent("--to", f"remote-write+http://{LOOPBACK}:{port}#proxy=none")
+    run.process.wait_until(lambda: spool_files(disk.files))
+    run.wait_for_rounds(3)
+    with disk.hanging():
+        run.process.wait_for_line("the disk does not answer", "stderr")
+        receiver = http_server(port=port)
+        run.process.wait_until(arrivals, "what was in memory")
+        run.wait_for_rounds(5)
+    last = run.rounds()[-1]
+    run.process.wait_until(lambda: last in arrivals())
+
+    assert arrivals()[:last + 1] == list(range(last + 1))
+    assert run.process.stderr.count("does not answer") == 1

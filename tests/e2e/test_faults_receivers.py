@@ -1,0 +1,103 @@
+"""Receivers that reset their connections, and names that HTTP outputs cannot resolve."""
+
+import socket
+import struct
+import sys
+import threading
+from contextlib import suppress
+
+import pytest
+
+from support.network import LOOPBACK
+from support.outage import SpoolingAgent, in_order_of_arrival
+from support.waiting import wait_for
+from support.wire import written
+
+ERRORS = ["-c", r"\Tacho Output(*)\Errors"]
+RESETS = 3
+
+
+def reset(connection):
+    connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+    connection.close()
+
+
+def reset_each(server):
+    with server, suppress(OSError):
+        for _ in range(RESETS):
+            connection = server.accept()[0]
+            connection.recv(10)
+            reset(connection)
+
+
+def errors_of(run, scheme):
+    return int(run.witness.matching(rf"output\.{scheme}.*\.errors:")[-1].split(":")[1][:-2])
+
+
+@pytest.mark.parametrize("scheme", ["graphite", "remote-write+http"])
+def test_a_receiver_that_resets_loses_nothing(tacho, udp_collector, tcp_collector, http_server,
+                                              scheme):
+    def arrivals():
+        if scheme == "graphite":
+            return [int(line.split()[1]) for line in receiver.matching(r"\.rounds ")]
+        return [sample.value for request in list(receiver.requests)
+                for sample in written(request.body) if "rounds" in sample.name]
+
+    server = socket.create_server((LOOPBACK, 0))
+    port = server.getsockname()[1]
+    resetter = threading.Thread(target=reset_each, args=[server], daemon=True)
+    resetter.start()
+    run = SpoolingAgent(tacho, udp_collector(), "h", *ERRORS, "--to",
+                        f"{scheme}://{LOOPBACK}:{port}", env={"no_proxy": "*"})
+    run.process.wait_until(lambda: not resetter.is_alive(), "the resets")
+    receiver = (tcp_collector if scheme == "graphite" else http_server)(port=port)
+    run.process.wait_for_line("recovered", "stderr")
+    rounds = run.stop()
+
+    wait_for(lambda: in_order_of_arrival(arrivals()) == rounds, "every round")
+    assert run.process.stderr.count(f"warning: {scheme}") == 1
+    assert errors_of(run, scheme[:6]) >= RESETS
+
+
+# Prints the target of each post.
+RECEIVER = """
+from http.server import *
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        self.rfile.read(int(self.headers["Content-Length"]))
+        print(self.path, flush=True)
+        self.send_response(200)
+        self.send_header("Content-Length", "0")
+        self.end_headers()
+server = HTTPServer(("127.0.0.1", 80), Handler)
+print("ready", flush=True)
+server.serve_forever()
+"""
+
+
+def test_http_outputs_ask_for_a_name_until_it_resolves(tacho, spawn, tmp_path):
+    if spawn(["unshare", "--mount", "--net", "true"]).wait() != 0:
+        pytest.skip("needs the right to make namespaces")
+    (tmp_path / "nsswitch.conf").write_text("hosts: files dns\n")
+    (tmp_path / "resolv.conf").write_text(f"nameserver {LOOPBACK}\n")
+    (tmp_path / "hosts").write_text(f"{LOOPBACK} localhost\n")
+    receiver = spawn(["unshare", "--mount", "--net", "sh", "-ec", """
+        ip link set lo up
+        for file in nsswitch.conf resolv.conf hosts; do mount --bind $file /etc/$file; done
+        if [ -d /run/nscd ]; then mount -t tmpfs none /run/nscd; fi
+        exec "$@"
+    """, "sh", sys.executable, "-c", RECEIVER], cwd=tmp_path)
+    receiver.wait_for_line("ready")
+
+    agent = tacho.start("run", "-i", "100ms", *ERRORS, "--echo",
+                        "--to", "remote-write+http://sink.test/write",
+                        "--to", "otlp+http://sink.test:80/otlp", env={"no_proxy": "*"},
+                        under=["nsenter", "--mount", "--net", "--target", receiver.pid])
+    for scheme in "remote-write", "otlp":
+        agent.wait_for_line(rf'errors.*"{scheme}.*}} [2-9] ')
+    (tmp_path / "hosts").write_text(f"{LOOPBACK} localhost sink.test\n")
+    agent.wait_for_line("recovered", "stderr", count=2)
+    assert agent.stop() == 0
+
+    assert set(receiver.lines()) == {"ready", "/write", "/otlp"}
+    assert agent.stderr.count("warning") == agent.stderr.count("resolve") == 2
