@@ -184,10 +184,10 @@ static struct setting *read_alias(struct reader *self, struct slot slot)
         if (strcmp(self->anchors[i].name, name) == 0)
             return copy(self, self->anchors[i].value, slot);
     }
+    /* The name is not shown, since it may be a password that starts with a star. */
     settings_mistake(self->settings, here(self),
-                     "*%.80s refers to no anchor that ends above it; if it is meant as text, put "
-                     "it in 'single quotes'",
-                     name);
+                     "a value that starts with * refers to no anchor that ends above it; if it is "
+                     "meant as text, put it in 'single quotes'");
     return NULL;
 }
 

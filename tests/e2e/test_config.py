@@ -144,3 +144,14 @@ def test_perftaps_shipped_config_sends_all_that_this_machine_has(tacho, tmp_path
     sent = dict(re.fullmatch(r"(.*):[\d.]+\|(kv|ms)", line).groups() for line in collector.lines())
     assert sent == {"PerfTap.web01" + perftap_name(path): "ms" if "Disk sec/" in path else "kv"
                     for path in paths}
+
+
+@pytest.mark.parametrize("typed", ["*hunter2", "!hunter2", "&hunter2", "${hunter2", "@hunter2",
+                                   "{hunter2}", "[hunter2]", "a: hunter2", r'"\qhunter2"'])
+def test_a_password_that_lacks_its_quotes_is_not_shown(tacho, tmp_path, typed):
+    (tmp_path / "tacho.yaml").write_text(
+        f"send:\n  - url: otlp+http://127.0.0.1:9/\n    username: u\n    password: {typed}\n")
+    check = tacho.run("check", "tacho.yaml", status=None)
+
+    assert check.returncode != 0 and "tacho.yaml:4: " in check.stderr
+    assert "hunter2" not in check.stdout + check.stderr

@@ -57,7 +57,7 @@ TEST(aliases_are_copies_and_a_maps_own_keys_win_a_merge)
     check_tree("a: &x [1, {k: v}]\nb: *x", "{a: [1, {k: v}], b: [1, {k: v}]}");
     check_tree("a: &x {p: 1, q: 1}\nb: {<<: [*x, {q: 2, r: 2}], p: 3}",
                "{a: {p: 1, q: 1}, b: {p: 3, q: 1, r: 2}}");
-    check_mistake("a: &x [*x]", "f:1:", "*x refers to no anchor");
+    check_mistake("a: &x [*x]", "f:1:", "starts with * refers to no anchor");
     check_mistake("a: 1\n<<: b", "f:2:", "expected keys to merge");
 }
 
