@@ -1,7 +1,8 @@
 # Every unit/FOLDER/test_NAME.c is a program, and the test FOLDER/NAME. Tests of one system's code
 # lie in a folder of its name.
 
-file(GLOB support CONFIGURE_DEPENDS support/*.c sources/${TACHO_OS}/rig.c)
+file(GLOB support CONFIGURE_DEPENDS support/*.c sources/${TACHO_OS}/rig.c
+    sources/*/${TACHO_OS}/rig.c)
 add_library(unit_support STATIC ${support})
 target_include_directories(unit_support PUBLIC .)
 target_link_libraries(unit_support PUBLIC tacho_cli tacho_provider deps::cmocka)

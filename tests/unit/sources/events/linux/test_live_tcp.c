@@ -1,96 +1,27 @@
-/* Real traffic on loopback. The rest of the machine's is seen too, so each test has addresses of
- * its own, and counts only those. */
-#include "sources/events/linux/live_tcp.h"
-
+/* Through eBPF. */
 #include "os/clock.h"
 #include "sources/events/linux/probe.h"
-#include "support/unit.h"
+#include "sources/events/linux/rig.h"
 
 #include <arpa/inet.h>
 #include <dirent.h>
 #include <fcntl.h>
 #include <linux/net_tstamp.h>
-#include <linux/sock_diag.h>
 #include <netinet/tcp.h>
 #include <poll.h>
 #include <pthread.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/sendfile.h>
 #include <unistd.h>
 #include <uv.h>
 
-enum { NOBODY = 65534, MILLISECOND_NS = 1000000, PATIENCE_MS = 30000, WINDOWS = 1024 };
-enum {
-    PEER_COLUMNS = 1 << TCP_TIME | 1 << TCP_DIRECTION | 1 << TCP_SIZE | 1 << TCP_REMOTE_ADDR,
-    ALL_COLUMNS = (1 << TCP_COLUMNS) - 1,
-};
+enum { PEER_COLUMNS = 1 << TCP_TIME | 1 << TCP_DIRECTION | 1 << TCP_SIZE | 1 << TCP_REMOTE_ADDR };
 
 static const struct scan summed = {TABLE_TCP, PEER_COLUMNS, .window_ns = 1000 * MILLISECOND_NS,
                                    .may_merge = true};
 static const struct scan summed_by_all = {TABLE_TCP, ALL_COLUMNS, .may_merge = true};
 static const struct scan streamed = {TABLE_TCP, ALL_COLUMNS};
-
-/* A stream, and what it has told of one peer. */
-struct watch {
-    struct event_request request;
-    void *stream;
-    struct in6_addr peer;
-    uint16_t local_port; /* if not 0, only this port's transfers count */
-    uint64_t received, sent, calls, rows, lost, late;
-    uint64_t bytes_in_window[WINDOWS];
-    int64_t progress_ns;
-    struct transfer last;
-    char process[32];
-};
-
-/* The ends of a connection. The server's has the watched peer for its remote address. */
-struct pair {
-    int client, server;
-};
-
-static void on_transfer(void *context, const struct transfer *transfer)
-{
-    struct watch *watch = context;
-    int64_t window_ns = watch->request.scan.window_ns;
-
-    if (memcmp(transfer->remote_address, &watch->peer, 16) != 0 ||
-        (watch->local_port != 0 && transfer->local_port != watch->local_port))
-        return;
-    *(transfer->is_send ? &watch->sent : &watch->received) += transfer->size;
-    watch->calls += transfer->count;
-    watch->rows++;
-    watch->late += transfer->time_ns < watch->progress_ns;
-    if (window_ns != 0)
-        watch->bytes_in_window[transfer->time_ns / window_ns % WINDOWS] += transfer->size;
-    watch->last = *transfer;
-    snprintf(watch->process, sizeof watch->process, "%.*s", TEXT_ARGS(transfer->process));
-}
-
-static void on_progress(void *context, int64_t time_ns)
-{
-    ((struct watch *)context)->progress_ns = time_ns;
-}
-
-static void on_lost(void *context, uint64_t count)
-{
-    ((struct watch *)context)->lost += count;
-}
-
-static void open_watch(struct watch *watch, struct scan scan)
-{
-    static uint8_t serial;
-    struct error err;
-    pid_t pid = getpid();
-
-    *watch = (struct watch){.request.scan = scan};
-    memcpy(watch->peer.s6_addr + 10,
-           (uint8_t[]){0xFF, 0xFF, 127, (uint8_t)(pid >> 8 | 128), (uint8_t)pid, ++serial}, 6);
-    watch->stream = live_tcp_class.open(&watch->request, NULL, &err);
-    if (!watch->stream)
-        fail_msg("%s", err.message);
-}
 
 static void open_with_ebpf(struct watch *watch, struct scan scan)
 {
@@ -104,137 +35,6 @@ static void open_with_ebpf(struct watch *watch, struct scan scan)
     }
 }
 
-static void open_unprivileged(struct watch *watch, struct scan scan)
-{
-    uid_t user = geteuid();
-
-    assert_int_equal(seteuid(user == 0 ? NOBODY : user), 0);
-    open_watch(watch, scan);
-    assert_int_equal(seteuid(user), 0);
-    assert_contains(live_tcp_class.notice(watch->stream), "come from sock_diag");
-}
-
-static void pump(struct watch *watch)
-{
-    const struct event_handler handler = {NULL, on_transfer, on_progress, on_lost, NULL, watch};
-    struct error err;
-
-    if (live_tcp_class.pump(watch->stream, &handler, &err) != PUMP_MORE)
-        fail_msg("%s", err.message);
-}
-
-/* Until it says that all so far has been told. */
-static void catch_up(struct watch *watch)
-{
-    int64_t now_ns = clock_utc_ns();
-
-    while (watch->progress_ns <= now_ns) {
-        assert_true((clock_utc_ns() - now_ns) / MILLISECOND_NS < PATIENCE_MS);
-        pump(watch);
-    }
-}
-
-static void expect_and_close(struct watch *watch, uint64_t received, uint64_t sent)
-{
-    catch_up(watch);
-    live_tcp_class.close(watch->stream);
-    assert_int_equal(watch->received, received);
-    assert_int_equal(watch->sent, sent);
-}
-
-/* --- Traffic -------------------------------------------------------------------------------- */
-
-static int bound_socket(int family, int type, struct in6_addr address)
-{
-    struct sockaddr_in v4 = {AF_INET, 0, {address.s6_addr32[3]}};
-    struct sockaddr_in6 v6 = {AF_INET6, .sin6_addr = address};
-    int handle = socket(family, type, 0);
-
-    assert_int_equal(family == AF_INET ? bind(handle, (struct sockaddr *)&v4, sizeof v4)
-                                       : bind(handle, (struct sockaddr *)&v6, sizeof v6),
-                     0);
-    return handle;
-}
-
-static void connect_to(int client, int server)
-{
-    struct sockaddr_storage address;
-    socklen_t size = sizeof address;
-
-    assert_int_equal(getsockname(server, (struct sockaddr *)&address, &size), 0);
-    assert_int_equal(connect(client, (struct sockaddr *)&address, size), 0);
-}
-
-static uint16_t port_of(int handle)
-{
-    struct sockaddr_in6 address = {0};
-
-    getsockname(handle, (struct sockaddr *)&address, &(socklen_t){sizeof address});
-    return ntohs(address.sin6_port);
-}
-
-static struct in6_addr server_address(struct in6_addr peer)
-{
-    if (IN6_IS_ADDR_V4MAPPED(&peer))
-        peer.s6_addr32[3] = htonl(INADDR_LOOPBACK);
-    return peer;
-}
-
-static struct pair connect_pair(const struct watch *watch, int family)
-{
-    int listener = bound_socket(family, SOCK_STREAM, server_address(watch->peer));
-    struct pair pair = {bound_socket(family, SOCK_STREAM, watch->peer)};
-
-    assert_int_equal(listen(listener, 1), 0);
-    connect_to(pair.client, listener);
-    pair.server = accept(listener, NULL, NULL);
-    setsockopt(pair.client, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-    close(listener);
-    return pair;
-}
-
-static void close_pair(struct pair pair)
-{
-    close(pair.server);
-    close(pair.client);
-}
-
-static void put(int to, size_t size)
-{
-    static const char zeros[4096];
-
-    assert_int_equal(send(to, zeros, size, 0), size);
-}
-
-static void take(int from, size_t size, int flags)
-{
-    char bytes[4096];
-
-    assert_int_equal(recv(from, bytes, size, MSG_WAITALL | flags), size);
-}
-
-static void exchange(struct pair pair, size_t size, size_t reply_size)
-{
-    put(pair.client, size);
-    take(pair.server, size, 0);
-    put(pair.server, reply_size);
-    take(pair.client, reply_size, 0);
-}
-
-/* Each ends in a reset, since so many that linger would use up the machine's ports. */
-static void make_short_connections(const struct watch *watch, int count)
-{
-    for (int i = 0; i < count; i++) {
-        struct pair pair = connect_pair(watch, AF_INET);
-
-        exchange(pair, 10, 1);
-        setsockopt(pair.client, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0},
-                   sizeof(struct linger));
-        close(pair.client);
-        close(pair.server);
-    }
-}
-
 /* One packet, and a call of the server's for each of its bytes. */
 static void trickle(struct pair pair, size_t size)
 {
@@ -242,8 +42,6 @@ static void trickle(struct pair pair, size_t size)
     for (size_t i = 0; i < size; i++)
         take(pair.server, 1, 0);
 }
-
-/* --- Through eBPF --------------------------------------------------------------------------- */
 
 TEST(calls_are_summed_in_the_kernel_by_the_columns_that_are_read)
 {
@@ -369,25 +167,6 @@ TEST(a_send_that_was_cut_short_counts_what_was_taken)
     close_pair(pair);
     munmap(bytes, SIZE);
     expect_and_close(&watch, 0, (uint64_t)sent);
-}
-
-/* The server receives 700 bytes and sends 3700, and none of them passes through this process. */
-static void move_without_copying(const struct watch *watch)
-{
-    struct pair pair = connect_pair(watch, AF_INET);
-    int file = memfd_create("test", 0);
-    int pipe_ends[2];
-
-    assert_int_equal(ftruncate(file, 3000), 0);
-    assert_int_equal(pipe(pipe_ends), 0);
-    assert_int_equal(sendfile(pair.server, file, NULL, 3000), 3000);
-    put(pair.client, 700);
-    assert_int_equal(splice(pair.server, NULL, pipe_ends[1], NULL, 700, 0), 700);
-    assert_int_equal(splice(pipe_ends[0], NULL, pair.server, NULL, 700, 0), 700);
-    take(pair.client, 3700, 0);
-    close_pair(pair);
-    close_pair((struct pair){pipe_ends[0], pipe_ends[1]});
-    close(file);
 }
 
 TEST(sendfile_and_splice_count_as_far_as_the_probe_says)
@@ -525,126 +304,6 @@ TEST(closing_detaches_everything)
     assert_int_equal(count_descriptors(), before);
 }
 
-/* --- Through sock_diag ---------------------------------------------------------------------- */
-
-/* Notices leave the kernel from a queue of work, so progress does not vouch for them. */
-static void await(struct watch *watch, uint64_t received, uint64_t sent)
-{
-    for (int64_t end_ns = clock_utc_ns() + (int64_t)PATIENCE_MS * MILLISECOND_NS;
-         (watch->received < received || watch->sent < sent) && clock_utc_ns() < end_ns;)
-        pump(watch);
-}
-
-static void await_and_close(struct watch *watch, uint64_t received, uint64_t sent)
-{
-    await(watch, received, sent);
-    expect_and_close(watch, received, sent);
-}
-
-static const struct scan often = {TABLE_TCP, ALL_COLUMNS, .window_ns = 100 * MILLISECOND_NS};
-
-TEST(the_fallback_sees_short_connections)
-{
-    struct watch watch;
-
-    open_unprivileged(&watch, often);
-    for (int i = 0; i < 40; i++) {
-        struct pair pair = connect_pair(&watch, i % 2 ? AF_INET : AF_INET6);
-
-        exchange(pair, 1000, 7);
-        close(pair.client);
-        close(pair.server);
-    }
-    await_and_close(&watch, 40000, 280);
-    assert_int_equal(watch.last.pid, -1);
-}
-
-TEST(the_fallback_counts_an_open_connection_from_its_own_start_and_once)
-{
-    struct watch watch = {.peer = in6addr_loopback};
-    struct pair pair = connect_pair(&watch, AF_INET6);
-
-    exchange(pair, 4000, 4000);
-    open_unprivileged(&watch, often);
-    watch.peer = in6addr_loopback;
-    watch.local_port = port_of(pair.server);
-    for (uint64_t round = 1; round <= 3; round++) {
-        exchange(pair, 100, 10);
-        catch_up(&watch);
-        assert_int_equal(watch.received, 100 * round);
-        assert_int_equal(watch.last.remote_port, port_of(pair.client));
-    }
-    exchange(pair, 1, 1);
-    close(pair.client);
-    catch_up(&watch);
-    close(pair.server);
-    await_and_close(&watch, 301, 31);
-    assert_int_equal(watch.late, 0);
-}
-
-TEST(the_fallback_leaves_out_a_connection_that_had_ended_before_it_began)
-{
-    struct watch watch = {.peer = in6addr_loopback};
-    struct pair pair = connect_pair(&watch, AF_INET6);
-    uint16_t port = port_of(pair.server);
-
-    exchange(pair, 4000, 4000);
-    close(pair.client);
-    shutdown(pair.server, SHUT_WR);
-    uv_sleep(100);
-    open_unprivileged(&watch, often);
-    watch.peer = in6addr_loopback;
-    watch.local_port = port;
-    close(pair.server);
-    catch_up(&watch);
-    expect_and_close(&watch, 0, 0);
-}
-
-TEST(the_fallback_sees_sendfile_and_splice)
-{
-    struct watch watch;
-
-    open_unprivileged(&watch, often);
-    move_without_copying(&watch);
-    await(&watch, 699, 3700);
-    live_tcp_class.close(watch.stream);
-    assert_in_range(watch.received, 699, 700);
-    assert_int_equal(watch.sent, 3700);
-}
-
-/* Of this process's netlink sockets; there is only the stream's one that listens. */
-static uint32_t count_dropped_notices(void)
-{
-    uint32_t dropped = 0;
-
-    for (int handle = 0; handle < 64; handle++) {
-        uint32_t memory[SK_MEMINFO_VARS] = {0};
-        int family = 0;
-
-        getsockopt(handle, SOL_SOCKET, SO_DOMAIN, &family, &(socklen_t){sizeof family});
-        getsockopt(handle, SOL_SOCKET, SO_MEMINFO, memory, &(socklen_t){sizeof memory});
-        dropped += family == AF_NETLINK ? memory[SK_MEMINFO_DROPS] : 0;
-    }
-    return dropped;
-}
-
-TEST(the_fallback_counts_the_notices_that_found_no_room)
-{
-    struct watch watch;
-
-    open_unprivileged(&watch, often);
-    for (int i = 0; i < 1000 && count_dropped_notices() == 0; i++) {
-        make_short_connections(&watch, 100);
-        uv_sleep(10);
-    }
-
-    uint32_t dropped = count_dropped_notices();
-    catch_up(&watch);
-    live_tcp_class.close(watch.stream);
-    assert_in_range(dropped, 1, watch.lost);
-    assert_true(watch.sent > 0);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -660,11 +319,6 @@ int main(void)
         cmocka_unit_test(what_finds_no_room_in_the_table_comes_through_the_ring),
         cmocka_unit_test(what_finds_no_room_in_the_ring_is_counted_as_lost),
         cmocka_unit_test(closing_detaches_everything),
-        cmocka_unit_test(the_fallback_sees_short_connections),
-        cmocka_unit_test(the_fallback_counts_an_open_connection_from_its_own_start_and_once),
-        cmocka_unit_test(the_fallback_leaves_out_a_connection_that_had_ended_before_it_began),
-        cmocka_unit_test(the_fallback_sees_sendfile_and_splice),
-        cmocka_unit_test(the_fallback_counts_the_notices_that_found_no_room),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
