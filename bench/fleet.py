@@ -1,7 +1,6 @@
 """Agents that write to one VictoriaMetrics through its restart, and one over HTTPS through an
 outage that overfills its queue."""
 
-import argparse
 import json
 import subprocess
 import sys
@@ -13,7 +12,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.harness import report, usage
+from bench.harness import options, report, usage
 from bench.harness.receivers import Gauges, HttpsReceiver, VictoriaMetrics, comes_true
 from bench.harness.report import Target
 from bench.system import MIB, WHOLE_OBJECTS
@@ -138,12 +137,8 @@ def main(build: Path, folder: Path, agents: int, rounds: int) -> bool:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(prog="scripts/bench fleet", description=__doc__)
-    parser.add_argument("build", type=Path, help=argparse.SUPPRESS)
-    parser.add_argument("--agents", type=int, default=100, help="how many to run (100)")
-    parser.add_argument("--rounds", type=int, default=60, help="how many to count of each (60)")
+    parser = options.parser("fleet", __doc__, rounds=60)
+    parser.add_argument("--agents", type=options.count, default=100, help="how many to run (100)")
     arguments = parser.parse_args()
-    if arguments.agents < 1 or arguments.rounds < 1:
-        parser.error("--agents and --rounds must be 1 or more")
     with tempfile.TemporaryDirectory() as scratch:
         sys.exit(not main(arguments.build, Path(scratch), arguments.agents, arguments.rounds))

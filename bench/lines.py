@@ -1,6 +1,5 @@
 """Very many series to StatsD and to Graphite over UDP, once a second: tacho and the floor."""
 
-import argparse
 import re
 import sys
 import time
@@ -9,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.harness import many_series, report, usage
+from bench.harness import many_series, options, report, usage
 from bench.harness.report import Target
 from bench.harness.senders import LOOPBACK, Receiver, Tally, per_second, running
 from bench.system import MIB
@@ -87,13 +86,9 @@ def main(build: Path, series: int, rounds: int, buffer_bytes: int) -> bool:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(prog="scripts/bench lines", description=__doc__)
-    parser.add_argument("build", type=Path, help=argparse.SUPPRESS)
-    parser.add_argument("--series", type=int, default=100_000, help="in a round (100000)")
-    parser.add_argument("--rounds", type=int, default=15, help="how many to measure (15)")
-    parser.add_argument("--buffer", type=int, default=1024, metavar="KIB",
+    parser = options.parser("lines", __doc__, rounds=15)
+    parser.add_argument("--series", type=options.count, default=100_000, help="in a round (100000)")
+    parser.add_argument("--buffer", type=options.count, default=1024, metavar="KIB",
                         help="the SO_RCVBUF of a receiver (1024)")
     arguments = parser.parse_args()
-    if min(arguments.series, arguments.rounds, arguments.buffer) < 1:
-        parser.error("--series, --rounds and --buffer must be 1 or more")
     sys.exit(not main(arguments.build, arguments.series, arguments.rounds, arguments.buffer << 10))

@@ -1,6 +1,5 @@
 """A round and a scrape, once a second: tacho and node_exporter."""
 
-import argparse
 import gzip
 import http.client
 import subprocess
@@ -11,7 +10,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.harness import report, usage
+from bench.harness import options, report, usage
 from bench.harness.receivers import free_port
 from bench.harness.report import Target
 from bench.harness.senders import LOOPBACK
@@ -110,10 +109,5 @@ def main(build: Path, rounds: int) -> bool:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(prog="scripts/bench scrape", description=__doc__)
-    parser.add_argument("build", type=Path, help=argparse.SUPPRESS)
-    parser.add_argument("--rounds", type=int, default=40, help="how many to measure (40)")
-    arguments = parser.parse_args()
-    if arguments.rounds < 1:
-        parser.error("--rounds must be 1 or more")
+    arguments = options.parser("scrape", __doc__, rounds=40).parse_args()
     sys.exit(not main(arguments.build, arguments.rounds))

@@ -1,6 +1,5 @@
-"""System counters to Graphite over UDP, once a second: tacho and collectd."""
+"""System counters to Graphite over UDP, once a second: tacho, collectd and the floor."""
 
-import argparse
 import sys
 import tempfile
 import time
@@ -9,7 +8,7 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
-from bench.harness import report, usage
+from bench.harness import floor, options, report, usage
 from bench.harness.allocations import AllocationCounter
 from bench.harness.report import Target
 from bench.harness.senders import LOOPBACK, per_second, running
@@ -87,16 +86,21 @@ def main(build: Path, folder: Path, paths: Sequence[str], rounds: int) -> bool:
     with ExitStack() as stack:
         senders = [stack.enter_context(running("tacho", partial(tacho_command, build, paths))),
                    stack.enter_context(running("collectd", partial(collectd_command, folder)))]
-        # The fraction keeps the ends of the measured stretch away from anyone's round.
+        # The fractions keep the ends of each measured stretch away from anyone's round.
         time.sleep(WARM_UP_S + 0.5)
+        like_tacho = partial(floor.command, build, senders[0])
+        senders.append(stack.enter_context(running("floor", like_tacho)))
+        time.sleep(WARM_UP_S + 0.25)
         tallies = per_second(senders, rounds)
         sizes = [usage.rss_bytes(sender.process.pid) / MIB for sender in senders]
     allocations = steady_allocations(build, folder, paths, rounds)
 
-    tacho, collectd = tallies
-    header = [f"mean of {rounds} rounds", "CPU us", "values", "packets", "bytes", "RSS MiB"]
+    tacho, collectd, least = tallies
+    header = [f"mean of {rounds} rounds", "CPU us", "x floor", "values", "packets", "bytes",
+              "RSS MiB"]
     report.print_table([header] + [
-        [sender.name, f"{tally.cpu_ns / 1000:.0f}", f"{tally.lines:.0f}", f"{tally.packets:.1f}",
+        [sender.name, f"{tally.cpu_ns / 1000:.0f}", f"{tally.cpu_ns / least.cpu_ns:.1f}",
+         "-" if tally is least else f"{tally.lines:.0f}", f"{tally.packets:.1f}",
          f"{tally.bytes:.0f}", f"{size:.2f}"]
         for sender, tally, size in zip(senders, tallies, sizes)])
 
@@ -110,14 +114,10 @@ def main(build: Path, folder: Path, paths: Sequence[str], rounds: int) -> bool:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(prog="scripts/bench system", description=__doc__)
-    parser.add_argument("build", type=Path, help=argparse.SUPPRESS)
-    parser.add_argument("--rounds", type=int, default=40, help="how many to measure (40)")
+    parser = options.parser("system", __doc__, rounds=40)
     parser.add_argument("--whole-objects", action="store_true",
                         help="select every counter, not only those that collectd has")
     arguments = parser.parse_args()
-    if arguments.rounds < 1:
-        parser.error("--rounds must be 1 or more")
     comparable = [path for group in COMPARABLE.values() for path in group]
     selected = WHOLE_OBJECTS if arguments.whole_objects else comparable
     with tempfile.TemporaryDirectory() as scratch:
