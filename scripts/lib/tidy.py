@@ -54,8 +54,8 @@ def tidy(unit: Unit) -> bool:
 
 def main(linux_build: str, windows_build: str, *names: str) -> bool:
     linux, windows = units_of(linux_build), units_of(windows_build)
-    if Path(linux_build, "bpf").is_dir():
-        linux |= units_of(f"{linux_build}/bpf")
+    for program in Path(linux_build).glob("bpf/*.bpf"):
+        linux |= units_of(str(program))
     files = sorted(Path(name).resolve() for name in names)
 
     strays = [file for file in files if file not in linux and file not in windows]

@@ -174,6 +174,21 @@ uint32_t match_counter(const struct match *match, size_t counter)
     return found->is_excluded ? 0 : shortest(found->for_all) | found->for_some;
 }
 
+uint32_t match_others(const struct match *match, struct text name)
+{
+    uint32_t intervals = 0;
+
+    for (size_t i = 0; i < match->counter_count; i++)
+        intervals |= match->counters[i].for_all;
+    for (size_t i = 0; i < match->term_count; i++) {
+        struct path path = match->terms[i].rule->path;
+
+        if (!path_names_one_instance(path) || !text_alike(path.instance, name))
+            intervals |= match->terms[i].interval;
+    }
+    return intervals;
+}
+
 static void apply_chain(struct match *match, uint32_t position, struct text name)
 {
     const struct rule *rule = NULL;

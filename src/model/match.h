@@ -15,6 +15,8 @@ void match_free(struct match *match);
 uint32_t match_object(const struct match *match);
 /* The intervals at which some instance may be wanted for this counter. */
 uint32_t match_counter(const struct match *match, size_t counter);
+/* The intervals at which anything may be wanted of the instances that do not have this name. */
+uint32_t match_others(const struct match *match, struct text name);
 /* For each counter, the one interval at which this instance's series is wanted, or 0. The array
  * is valid until the next call. The name is empty for an object without instances. */
 const uint32_t *match_instance(struct match *match, struct text name);

@@ -332,6 +332,14 @@ const bool *reading_wants_of(struct reading *reading, const struct frame *frame,
     return wanted_of(reading, object, name);
 }
 
+bool reading_selects_others(struct reading *reading, const struct frame *frame, struct text name)
+{
+    const struct object *object = find_object(reading, frame->host, frame->schema);
+
+    assert(object && object->is_in_answer);
+    return match_others(object->match, name) != 0;
+}
+
 const bool *reading_wants_ahead(struct reading *reading, const struct schema *schema,
                                 struct text name)
 {

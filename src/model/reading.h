@@ -38,8 +38,11 @@ bool reading_wants_any(struct reading *reading, const struct frame *frame, size_
 /* For each counter, whether a path that is due asks for it of the instance with this name. The
  * array is valid until the next call for the same frame. */
 const bool *reading_wants_of(struct reading *reading, const struct frame *frame, struct text name);
+/* Whether any path, due or not, may ask for an instance other than the one with this name. */
+bool reading_selects_others(struct reading *reading, const struct frame *frame, struct text name);
 
-/* Likewise, before any frame is begun. NULL when no path that is due asks for the object. */
+/* As reading_wants_of, before any frame is begun. NULL when no path that is due asks for the
+ * object. */
 const bool *reading_wants_ahead(struct reading *reading, const struct schema *schema,
                                 struct text name);
 

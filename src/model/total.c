@@ -41,6 +41,7 @@ struct total {
     struct last *last; /* running_count of them for each member */
     size_t last_capacity;
     struct map by_identity;
+    uint32_t likely_member; /* the one after the last that was taken */
 };
 
 struct total *total_new(const struct schema *schema)
@@ -112,9 +113,12 @@ bool total_widen(struct total *total, const struct schema *schema)
 /* NULL when out of memory. */
 static struct last *take_member(struct total *total, uint64_t identity)
 {
-    uint32_t index = (uint32_t)total->member_count;
+    uint32_t index = total->likely_member;
 
-    if (!map_get(&total->by_identity, identity, &index)) {
+    /* Instances mostly come in the order of the last time, which saves the search. */
+    if ((index >= total->member_count || total->members[index].identity != identity) &&
+        !map_get(&total->by_identity, identity, &index)) {
+        index = (uint32_t)total->member_count;
         if (!ARRAY_RESERVE(total->members, total->member_capacity, index + 1) ||
             !ARRAY_RESERVE(total->last, total->last_capacity,
                            (index + 1) * total->running_count + 1) ||
@@ -124,6 +128,7 @@ static struct last *take_member(struct total *total, uint64_t identity)
         total->member_count++;
     }
     total->members[index] = (struct member){identity, true};
+    total->likely_member = index + 1;
     return last_of(total, index);
 }
 
@@ -150,10 +155,15 @@ static void add_step(struct column *column, struct last *last, struct cell cell,
 
 void total_take(struct total *total, const struct frame *frame, size_t row, bool is_newborn)
 {
-    if (row == FRAME_NO_ROW)
-        return;
-    const struct cell *cells = frame_cells(frame, row);
-    struct last *last = take_member(total, frame_instance(frame, row).identity);
+    if (row != FRAME_NO_ROW)
+        total_take_cells(total, frame_instance(frame, row).identity, frame_cells(frame, row),
+                         is_newborn);
+}
+
+void total_take_cells(struct total *total, uint64_t identity, const struct cell *cells,
+                      bool is_newborn)
+{
+    struct last *last = take_member(total, identity);
 
     for (size_t i = 0; last && i < total->schema->counter_count; i++) {
         struct column *column = &total->columns[i];

@@ -21,5 +21,8 @@ void total_begin(struct total *total);
 /* is_newborn: the instance did not exist at the last read, so all that it has counted is news.
  * Otherwise an instance adds to the rates from its second read on. */
 void total_take(struct total *total, const struct frame *frame, size_t row, bool is_newborn);
+/* Likewise for an instance that has no row: one cell for each counter. */
+void total_take_cells(struct total *total, uint64_t identity, const struct cell *cells,
+                      bool is_newborn);
 /* Adds the row. A counter that no instance had is absent in it. */
 void total_end(struct total *total, struct frame *frame, struct text name);

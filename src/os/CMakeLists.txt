@@ -52,3 +52,8 @@ else()
     target_include_directories(tacho_os SYSTEM PRIVATE ${curl_INCLUDE_DIR})
     target_link_libraries(tacho_os PRIVATE ${CMAKE_DL_LIBS})
 endif()
+
+if(TACHO_BPF)
+    target_sources(tacho_os PRIVATE linux/bpf_library.c)
+    target_include_directories(tacho_os SYSTEM PUBLIC ${bpf_INCLUDE_DIR})
+endif()

@@ -3,30 +3,15 @@
 import os
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
-from support import load as load_program
+from support.load import Load
 from support.watching import Watch
 
 MB = 1 << 20
 CPU = "% Processor Time"
-
-
-class Load:
-    def __init__(self, spawn, name, folder):
-        self.process = spawn([sys.executable, load_program.__file__, name], cwd=folder,
-                             stdin=subprocess.PIPE)
-        self.pid = self.process.pid
-        self.cpu_seconds = float(self.process.wait_for_line(""))
-
-    def do(self, command, amount):
-        count = len(self.process.lines()) + 1
-        self.process.popen.stdin.write(f"{command} {amount}\n".encode())
-        self.process.popen.stdin.flush()
-        self.cpu_seconds = float(self.process.wait_for_line("", count=count))
 
 
 @pytest.fixture

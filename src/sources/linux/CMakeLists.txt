@@ -18,6 +18,7 @@ target_sources(tacho_sources PRIVATE
     process.c
     process_files.c
     process_io.c
+    process_roll.c
     process_table.c
     processor.c
     registry.c
@@ -26,3 +27,14 @@ target_sources(tacho_sources PRIVATE
     system.c
     transport.c
 )
+
+if(TACHO_BPF)
+    target_sources(tacho_sources PRIVATE process_iterator.c)
+    tacho_embed_bpf(tacho_sources process_iterator.bpf.c process_iterator_layout.h)
+else()
+    target_sources(tacho_sources PRIVATE process_iterator_absent.c)
+endif()
+
+if(TACHO_BPF AND TACHO_TESTS)
+    add_library(process_iterator_absent OBJECT process_iterator_absent.c) # compiled and linted too
+endif()

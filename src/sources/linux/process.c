@@ -6,7 +6,7 @@
 #include "sources/linux/process_io.h"
 #include "sources/linux/sources.h"
 
-#include <unistd.h>
+#define TOTAL TEXT_OF("_Total")
 
 /* In groups, by the file that they come from. */
 enum {
@@ -128,86 +128,85 @@ struct processes {
 struct target {
     struct process_table *table;
     struct process *process;
-    struct frame *frame;
-    size_t row;
+    struct cell *cells;
+    uint64_t time_since_boot;
 };
 
 static void set(const struct target *to, size_t counter, uint64_t value)
 {
-    frame_set_pair(to->frame, to->row, counter, value, to->process->clock);
+    to->cells[counter] = (struct cell){value, to->process->clock, .is_present = true};
 }
 
-static struct text read_file(const struct target *to, const char *name)
-{
-    return process_read(to->table->root, to->process->pid, name, &to->table->storage);
-}
-
-static void fill_from_stat(const struct target *to)
+static void fill_work(const struct target *to)
 {
     const struct process_stat *stat = &to->process->stat;
 
     set(to, PROCESSOR_TIME, proc_ticks_from_jiffies(stat->user_time + stat->system_time));
     set(to, USER_TIME, proc_ticks_from_jiffies(stat->user_time));
     set(to, PRIVILEGED_TIME, proc_ticks_from_jiffies(stat->system_time));
-    set(to, VIRTUAL_BYTES, stat->virtual_bytes);
     set(to, PAGE_FAULTS, stat->minor_faults + stat->major_faults);
     set(to, MAJOR_FAULTS, stat->major_faults);
     set(to, THREAD_COUNT, stat->threads);
-    set(to, NICE, (uint64_t)stat->nice);
     set(to, ID_PROCESS, to->process->pid);
+    set(to, ELAPSED_TIME, proc_ticks_from_jiffies(stat->start_time));
+    to->cells[ELAPSED_TIME].second = to->time_since_boot;
+}
+
+static void fill_standing(const struct target *to)
+{
+    const struct process_stat *stat = &to->process->stat;
+
+    if (!process_table_refresh(to->table, to->process, PROCESS_STANDING))
+        return;
+    set(to, VIRTUAL_BYTES, stat->virtual_bytes);
+    set(to, NICE, (uint64_t)stat->nice);
     set(to, CREATING_PROCESS_ID, stat->parent_pid);
-    frame_set(to->frame, to->row, ELAPSED_TIME, proc_ticks_from_jiffies(stat->start_time));
 }
 
-/* stat has this figure too, but without what each processor has yet to hand in. */
-static void fill_from_statm(const struct target *to)
+static void fill_resident(const struct target *to)
 {
-    enum { SIZE, RESIDENT, FIELDS };
-    struct text text = read_file(to, "statm");
-    uint64_t pages[FIELDS];
-
-    if (proc_take_numbers(&text, pages, FIELDS) == FIELDS)
-        set(to, WORKING_SET, pages[RESIDENT] * (uint64_t)getpagesize());
+    if (process_table_refresh(to->table, to->process, PROCESS_RESIDENT))
+        set(to, WORKING_SET, to->process->resident);
 }
 
-/* A kernel thread has none of these lines, and a kernel before 4.5 has no RssAnon. */
-static void fill_from_status(const struct target *to)
+static void set_size(const struct target *to, size_t counter, uint64_t size)
 {
-    static const struct {
-        size_t counter;
-        const char *key;
-    } lines[] = {{VIRTUAL_BYTES_PEAK, "VmPeak"},
-                 {WORKING_SET_PEAK, "VmHWM"},
-                 {WORKING_SET_PRIVATE, "RssAnon"},
-                 {SWAP_BYTES, "VmSwap"}};
-    struct text text = read_file(to, "status");
-    uint64_t size_kb, stack_kb;
+    if (size != PROCESS_NO_SIZE)
+        set(to, counter, size);
+}
 
-    for (size_t i = 0; i < COUNT_OF(lines); i++) {
-        if (proc_find_number(text, lines[i].key, &size_kb))
-            set(to, lines[i].counter, size_kb * 1024);
-    }
-    if (proc_find_number(text, "VmData", &size_kb) && proc_find_number(text, "VmStk", &stack_kb)) {
-        set(to, PRIVATE_BYTES, (size_kb + stack_kb) * 1024);
-        set(to, PAGE_FILE_BYTES, (size_kb + stack_kb) * 1024);
+static void fill_sizes(const struct target *to)
+{
+    const uint64_t *sizes = to->process->sizes;
+
+    if (!process_table_refresh(to->table, to->process, PROCESS_STATUS))
+        return;
+    set_size(to, VIRTUAL_BYTES_PEAK, sizes[PROCESS_VIRTUAL_PEAK]);
+    set_size(to, WORKING_SET_PEAK, sizes[PROCESS_RESIDENT_PEAK]);
+    set_size(to, WORKING_SET_PRIVATE, sizes[PROCESS_ANONYMOUS]);
+    set_size(to, SWAP_BYTES, sizes[PROCESS_SWAPPED]);
+    if (sizes[PROCESS_DATA] != PROCESS_NO_SIZE && sizes[PROCESS_STACK] != PROCESS_NO_SIZE) {
+        set(to, PRIVATE_BYTES, sizes[PROCESS_DATA] + sizes[PROCESS_STACK]);
+        set(to, PAGE_FILE_BYTES, sizes[PROCESS_DATA] + sizes[PROCESS_STACK]);
     }
 }
 
-static void fill_from_descriptors(const struct target *to)
+/* Always asked, since processes can share their descriptors. */
+static void fill_handles(const struct target *to)
 {
+    const struct process_roll *roll = &to->table->roll;
     uint64_t count;
 
-    if (process_count_descriptors(to->table->root, to->table->is_procfs, to->process->pid, &count))
+    if (process_count_descriptors(roll->root, roll->is_procfs, to->process->pid, &count))
         set(to, HANDLE_COUNT, count);
 }
 
-static void fill_from_io(const struct target *to)
+static void fill_io(const struct target *to)
 {
     const uint64_t *io = process_io_read(to->table, to->process);
 
     if (!io)
         return;
-    to->process->clock = process_clock(); /* with many processes, the scan was a while ago */
     set(to, READ_OPERATIONS, io[PROCESS_IO_READS]);
     set(to, WRITE_OPERATIONS, io[PROCESS_IO_WRITES]);
     set(to, DATA_OPERATIONS, io[PROCESS_IO_READS] + io[PROCESS_IO_WRITES]);
@@ -218,69 +217,79 @@ static void fill_from_io(const struct target *to)
     set(to, DISK_WRITE_BYTES, io[PROCESS_IO_DISK_WRITE_BYTES]);
 }
 
-static const struct group {
-    size_t first, last;
-    void (*fill)(const struct target *to);
-} groups[] = {
-    {PROCESSOR_TIME, CREATING_PROCESS_ID, fill_from_stat},
-    {WORKING_SET, WORKING_SET, fill_from_statm},
-    {VIRTUAL_BYTES_PEAK, SWAP_BYTES, fill_from_status},
-    {HANDLE_COUNT, HANDLE_COUNT, fill_from_descriptors},
-    {READ_OPERATIONS, DISK_WRITE_BYTES, fill_from_io},
-};
+/* Sets of counters have a bit for each. */
+#define ONE(counter) (UINT32_C(1) << (counter))
+#define FROM_TO(first, last) (2 * ONE(last) - ONE(first))
+#define STANDING (ONE(VIRTUAL_BYTES) | ONE(NICE) | ONE(CREATING_PROCESS_ID))
 
-/* A bit for each group that has a wanted counter. */
-static unsigned groups_of(const bool *wanted)
+_Static_assert(COUNTER_COUNT < 32, "a set of counters is 32 bits");
+
+static void fill(const struct target *to, uint32_t wanted)
 {
-    unsigned set = 0;
+    static const struct {
+        uint32_t counters;
+        void (*fill)(const struct target *to);
+    } groups[] = {
+        {FROM_TO(PROCESSOR_TIME, CREATING_PROCESS_ID) & ~STANDING, fill_work},
+        {STANDING, fill_standing},
+        {ONE(WORKING_SET), fill_resident},
+        {FROM_TO(VIRTUAL_BYTES_PEAK, SWAP_BYTES), fill_sizes},
+        {ONE(HANDLE_COUNT), fill_handles},
+        {FROM_TO(READ_OPERATIONS, DISK_WRITE_BYTES), fill_io},
+    };
 
     for (size_t i = 0; i < COUNT_OF(groups); i++) {
-        for (size_t counter = groups[i].first; counter <= groups[i].last; counter++)
-            set |= (unsigned)wanted[counter] << i;
+        if (wanted & groups[i].counters)
+            groups[i].fill(to);
     }
+}
+
+static uint32_t wanted_of(struct reading *reading, const struct frame *frame, struct text name)
+{
+    const bool *wanted = reading_wants_of(reading, frame, name);
+    uint32_t set = 0;
+
+    for (size_t i = 0; i < COUNTER_COUNT; i++)
+        set |= (uint32_t)wanted[i] << i;
     return set;
 }
 
-static void add_labels(const struct target *to)
+static uint64_t identity_of(const struct process *process)
 {
+    return hash_pair(process->pid, process->stat.start_time);
+}
+
+/* Sends the target's cells to a row of its own, and returns the counters that are wanted there.
+ * Every process gets one, wanted or not, because its number depends on the others. */
+static uint32_t add_row(struct target *to, struct reading *reading, struct frame *frame)
+{
+    struct process *process = to->process;
+    size_t row = frame_add_row(
+        frame, (struct instance_key){text_from(process->name), .identity = identity_of(process)});
     char digits[32];
     struct buffer pid = {.data = digits, .capacity = sizeof digits, .limit = sizeof digits};
 
-    number_add_u64(&pid, to->process->pid);
-    frame_add_label(to->frame, to->row, "pid", buffer_text(&pid));
-    frame_add_label(to->frame, to->row, "unit", text_from(to->process->unit));
-}
+    if (row == FRAME_NO_ROW)
+        return 0;
 
-/* Every process gets a row, wanted or not, because its number depends on the others. */
-static size_t add_process(struct target to, struct reading *reading, unsigned for_total)
-{
-    struct process *process = to.process;
-    struct instance_key key = {.name = text_from(process->name),
-                               .identity = hash_pair(process->pid, process->stat.start_time)};
-
-    if ((to.row = frame_add_row(to.frame, key)) == FRAME_NO_ROW)
-        return FRAME_NO_ROW;
-
-    struct text name = frame_instance(to.frame, to.row).name;
-    unsigned for_itself = groups_of(reading_wants_of(reading, to.frame, name));
-    if (for_itself)
-        process_table_find_unit(to.table, process);
-    add_labels(&to);
-    for (size_t i = 0; i < COUNT_OF(groups); i++) {
-        if ((for_itself | for_total) >> i & 1)
-            groups[i].fill(&to);
-    }
-    return to.row;
+    uint32_t wanted = wanted_of(reading, frame, frame_instance(frame, row).name);
+    if (wanted)
+        process_table_find_unit(to->table, process);
+    number_add_u64(&pid, process->pid);
+    frame_add_label(frame, row, "pid", buffer_text(&pid));
+    frame_add_label(frame, row, "unit", text_from(process->unit));
+    to->cells = frame_edit_cells(frame, row);
+    return wanted;
 }
 
 /* Notes that `_Total` gets these counters now. Returns the time from which a process is news to
  * it: that of the counter that has gone longest without, as they may have different intervals. */
-static uint64_t begin_total(struct processes *self, const bool *wanted, uint64_t now)
+static uint64_t begin_total(struct processes *self, uint32_t wanted, uint64_t now)
 {
     uint64_t since = UINT64_MAX;
 
     for (size_t i = 0; i < COUNTER_COUNT; i++) {
-        if (!wanted[i])
+        if (!(wanted & ONE(i)))
             continue;
         if (self->totalled_at[i] != 0 && self->totalled_at[i] < since)
             since = self->totalled_at[i];
@@ -296,7 +305,7 @@ static uint64_t time_since_boot(const struct processes *self)
     char storage[64];
     uint64_t hundredths;
 
-    if (self->table.is_procfs)
+    if (self->table.roll.is_procfs)
         return proc_clock();
     struct text uptime = proc_peek(storage, sizeof storage, self->base.root.proc, "uptime");
     return proc_take_hundredths(&uptime, &hundredths) ? hundredths * (SCHEMA_TICKS_PER_SECOND / 100)
@@ -312,22 +321,26 @@ static bool processes_read(void *source, struct reading *reading, struct error *
 
     if (!frame)
         return true;
-    if (!process_table_scan(table, self->base.root.proc, err))
+    if (!process_table_scan(table, self->base.root.proc, reading_question(reading).is_single, err))
         return false;
     frame->clock = time_since_boot(self);
 
-    const bool *wanted = reading_wants_of(reading, frame, TEXT_OF("_Total"));
-    unsigned for_total = groups_of(wanted);
-    uint64_t newborn_from = begin_total(self, wanted, now);
+    bool has_rows = reading_selects_others(reading, frame, TOTAL);
+    uint32_t for_total = wanted_of(reading, frame, TOTAL);
+    uint64_t newborn_from = begin_total(self, for_total, now);
     for (size_t i = 0; i < table->count; i++) {
         struct process *process = &table->processes[i];
-        size_t row = add_process((struct target){table, process, frame}, reading, for_total);
+        struct cell unlisted[COUNTER_COUNT] = {0};
+        struct target to = {table, process, unlisted, frame->clock};
+        uint32_t for_itself = has_rows ? add_row(&to, reading, frame) : 0;
 
+        fill(&to, for_itself | for_total);
         if (for_total)
-            total_take(self->total, frame, row, process->stat.start_time >= newborn_from);
+            total_take_cells(self->total, identity_of(process), to.cells,
+                             process->stat.start_time >= newborn_from);
     }
     if (for_total)
-        total_end(self->total, frame, TEXT_OF("_Total"));
+        total_end(self->total, frame, TOTAL);
     return true;
 }
 
@@ -347,7 +360,7 @@ static void *processes_open(const struct source_options *options, struct error *
 
     if (!self)
         return NULL;
-    self->table.root = -1;
+    process_table_init(&self->table);
     if ((self->total = total_new(&schema)))
         return self;
     processes_close(self);

@@ -1,6 +1,6 @@
 #include "sources/linux/process_files.h"
 
-#include "sources/linux/proc_file.h"
+#include "sources/linux/proc_source.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -154,6 +154,26 @@ bool process_parse_stat(struct text text, struct process_stat *stat, struct text
         .is_dead = (text_is(state, "Z") || text_is(state, "X")) && fields[STAT_NUM_THREADS] <= 1,
     };
     return rest.size > 0;
+}
+
+bool process_parse_statm(struct text text, uint64_t *resident)
+{
+    enum { SIZE, RESIDENT, FIELDS };
+    uint64_t pages[FIELDS];
+
+    if (proc_take_numbers(&text, pages, FIELDS) < FIELDS)
+        return false;
+    *resident = pages[RESIDENT] * (uint64_t)getpagesize();
+    return true;
+}
+
+void process_parse_status(struct text text, uint64_t sizes[PROCESS_SIZES])
+{
+    static const char *const keys[PROCESS_SIZES] = {"VmPeak", "VmHWM",  "RssAnon",
+                                                    "VmSwap", "VmData", "VmStk"};
+
+    for (size_t i = 0; i < PROCESS_SIZES; i++)
+        sizes[i] = proc_find_number(text, keys[i], &sizes[i]) ? sizes[i] * 1024 : PROCESS_NO_SIZE;
 }
 
 static struct text innermost_unit(struct text path)

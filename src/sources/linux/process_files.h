@@ -46,6 +46,24 @@ struct process_stat {
  * doing at the moment. False unless the text is whole. */
 bool process_parse_stat(struct text text, struct process_stat *stat, struct text *name);
 
+enum process_size {
+    PROCESS_VIRTUAL_PEAK,
+    PROCESS_RESIDENT_PEAK,
+    PROCESS_ANONYMOUS,
+    PROCESS_SWAPPED,
+    PROCESS_DATA,
+    PROCESS_STACK,
+    PROCESS_SIZES,
+};
+
+/* A kernel thread has no sizes, and a kernel before 4.5 has no PROCESS_ANONYMOUS. */
+#define PROCESS_NO_SIZE UINT64_MAX
+
+/* Both give bytes. stat has what is resident too, but without what each processor has yet to hand
+ * in. */
+bool process_parse_statm(struct text text, uint64_t *resident);
+void process_parse_status(struct text text, uint64_t sizes[PROCESS_SIZES]);
+
 /* The innermost systemd unit in a cgroup file of either version; empty if it names none. */
 struct text process_parse_unit(struct text cgroup);
 

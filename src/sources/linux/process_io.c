@@ -25,7 +25,7 @@ static struct sample read_sample(struct process_table *table, uint32_t pid, cons
 {
     static const char *const keys[PROCESS_IO_FIELDS] = {"rchar", "wchar",      "syscr",
                                                         "syscw", "read_bytes", "write_bytes"};
-    struct text text = process_read(table->root, pid, name, &table->storage);
+    struct text text = process_read(table->roll.root, pid, name, &table->storage);
     struct sample sample = {.is_present = true};
 
     for (size_t i = 0; i < PROCESS_IO_FIELDS; i++)
@@ -49,8 +49,9 @@ static bool has_reaped(struct process_table *table, const struct process *proces
     struct process_stat stat;
     struct text name;
 
-    return !process_parse_stat(process_read(table->root, process->pid, "stat", &table->storage),
-                               &stat, &name) ||
+    return !process_parse_stat(
+               process_read(table->roll.root, process->pid, "stat", &table->storage), &stat,
+               &name) ||
            stat.child_faults != process->io->child_faults;
 }
 
@@ -67,8 +68,10 @@ static bool add_step(struct process_io *io, const struct sample *from, const str
 
 const uint64_t *process_io_read(struct process_table *table, struct process *process)
 {
-    struct sample whole = read_sample(table, process->pid, "io");
+    if (process->current & PROCESS_IO)
+        return process->io->totals;
 
+    struct sample whole = read_sample(table, process->pid, "io");
     if (!whole.is_present || (!process->io && !(process->io = calloc(1, sizeof *process->io))))
         return NULL;
 
@@ -76,7 +79,7 @@ const uint64_t *process_io_read(struct process_table *table, struct process *pro
     bool is_first = !io->whole.is_present;
     bool is_known = true;
 
-    /* Most processes have done nothing, and cost no more than this. */
+    /* Many processes that run do no I/O, and cost no more than this. */
     if (is_first || memcmp(whole.fields, io->whole.fields, sizeof whole.fields) != 0) {
         bool is_mixed = !is_first && has_reaped(table, process);
         struct sample thread = is_mixed || process->stat.child_faults > 0
@@ -89,5 +92,7 @@ const uint64_t *process_io_read(struct process_table *table, struct process *pro
         io->thread = thread;
     }
     io->child_faults = process->stat.child_faults;
+    process->current |= PROCESS_IO;
+    process->clock = process_clock(); /* with many processes, the scan was a while ago */
     return is_known ? io->totals : NULL;
 }

@@ -5,71 +5,128 @@
 #include "model/schema.h"
 #include "sources/linux/proc_file.h"
 
+#include <assert.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <linux/magic.h>
 #include <stdlib.h>
 #include <sys/resource.h>
-#include <sys/statfs.h>
 #include <unistd.h>
 
 #define UNIT_MAX_AGE (60 * SCHEMA_TICKS_PER_SECOND)
+/* A processor without ticks (nohz_full) adds to its thread's clock only once a second. So a process
+ * that has just been at work is read whatever its mark. */
+#define BUSY_FOR (2 * SCHEMA_TICKS_PER_SECOND)
 
-static bool open_root(struct process_table *table, const char *proc_root, struct error *err)
+void process_table_init(struct process_table *table)
 {
-    struct statfs system;
+    /* The first scan must not seem to follow the 0 of a file that was never read. */
+    *table = (struct process_table){.roll = {.root = -1, .iterator = -1}, .scans = 1};
+}
+
+static bool open_root(struct process_table *table, const char *proc_root, bool is_single,
+                      struct error *err)
+{
     struct rlimit files;
 
-    table->root = open(proc_root, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (table->root < 0)
-        return error_errno(err, errno, "cannot open %s", proc_root);
-    table->is_procfs = fstatfs(table->root, &system) == 0 && system.f_type == PROC_SUPER_MAGIC;
-    if (table->is_procfs && getrlimit(RLIMIT_NOFILE, &files) == 0)
+    if (!process_roll_open(&table->roll, proc_root, is_single, err))
+        return false;
+    if (table->roll.is_procfs && getrlimit(RLIMIT_NOFILE, &files) == 0)
         table->spare_files = files.rlim_cur / 4 < PROCESS_TABLE_MAX_OPEN_FILES
                                  ? (size_t)files.rlim_cur / 4
                                  : PROCESS_TABLE_MAX_OPEN_FILES;
     return true;
 }
 
-static void close_stat(struct process_table *table, struct process *process)
+/* --- A process's files ---------------------------------------------------------------------- */
+
+static void close_file(struct process_table *table, struct kept_file *file)
 {
-    if (process->stat_file < 0)
+    if (!file->is_open)
         return;
-    close(process->stat_file);
-    process->stat_file = -1;
+    close(file->descriptor);
+    file->is_open = false;
     table->spare_files++;
 }
 
-static void forget(struct process *process)
-{
-    free(process->name);
-    free(process->unit);
-    free(process->io);
-    *process = (struct process){.pid = process->pid, .stat_file = process->stat_file};
-}
-
 /* The text is empty for a process that has gone or is hidden. False if the fault is ours. */
-static bool read_stat(struct process_table *table, struct process *process, struct text *text)
+static bool read_file(struct process_table *table, struct process *process, enum process_file which,
+                      struct text *text)
 {
+    static const char *const names[PROCESS_FILES] = {"stat", "statm", "status"};
+    struct kept_file *file = &process->files[which];
+    bool is_regular = file->read_in + 1 == table->scans;
+
+    file->read_in = table->scans;
     *text = (struct text){0};
-    if (process->stat_file >= 0)
-        *text = process_read_open(process->stat_file, &table->storage);
+    if (file->is_open)
+        *text = process_read_open(file->descriptor, &table->storage);
     if (text->size > 0)
         return true;
 
     /* An open file stays with its process, and the pid may be another's by now. */
-    close_stat(table, process);
-    int descriptor = process_open(table->root, process->pid, "stat");
+    close_file(table, file);
+    int descriptor = process_open(table->roll.root, process->pid, names[which]);
     if (descriptor < 0)
         return errno != EMFILE && errno != ENFILE && errno != ENOMEM;
     *text = process_read_open(descriptor, &table->storage);
-    if (table->spare_files > 0) {
+    if (is_regular && table->spare_files > 0) {
         table->spare_files--;
-        process->stat_file = descriptor;
+        file->descriptor = descriptor;
+        file->is_open = true;
     } else {
         close(descriptor);
     }
     return true;
+}
+
+/* The rest of stat stays as it was at the process's clock. */
+static bool read_standing(struct process_table *table, struct process *process)
+{
+    struct process_stat stat;
+    struct text text, comm;
+
+    if (!read_file(table, process, PROCESS_FILE_STAT, &text) ||
+        !process_parse_stat(text, &stat, &comm) || stat.start_time != process->stat.start_time)
+        return false;
+    process->stat.parent_pid = stat.parent_pid;
+    process->stat.virtual_bytes = stat.virtual_bytes;
+    process->stat.nice = stat.nice;
+    return true;
+}
+
+static bool read_part(struct process_table *table, struct process *process, enum process_part part)
+{
+    struct text text;
+
+    if (part == PROCESS_STANDING)
+        return read_standing(table, process);
+    if (part == PROCESS_RESIDENT)
+        return read_file(table, process, PROCESS_FILE_STATM, &text) &&
+               process_parse_statm(text, &process->resident);
+    assert(part == PROCESS_STATUS);
+    read_file(table, process, PROCESS_FILE_STATUS, &text);
+    process_parse_status(text, process->sizes);
+    return text.size > 0;
+}
+
+bool process_table_refresh(struct process_table *table, struct process *process,
+                           enum process_part part)
+{
+    if (!(process->current & part) && read_part(table, process, part))
+        process->current |= part;
+    return process->current & part;
+}
+
+/* --- Scans ---------------------------------------------------------------------------------- */
+
+/* Leaves it as a new process of the same pid. */
+static void forget(struct process_table *table, struct process *process)
+{
+    for (size_t i = 0; i < PROCESS_FILES; i++)
+        close_file(table, &process->files[i]);
+    free(process->name);
+    free(process->unit);
+    free(process->io);
+    *process = (struct process){.pid = process->pid};
 }
 
 static bool update_name(struct process_table *table, struct process *process, struct text comm)
@@ -82,61 +139,103 @@ static bool update_name(struct process_table *table, struct process *process, st
     free(process->name);
     /* No path could select an empty name. */
     process->name = text_duplicate(
-        comm.size > 0 ? process_complete_name(table->root, process->pid, comm, &storage)
+        comm.size > 0 ? process_complete_name(table->roll.root, process->pid, comm, &storage)
                       : TEXT_OF("unnamed"));
     process->comm_hash = comm_hash;
     process->unit_valid_until = 0;
     return process->name != NULL;
 }
 
-static bool update(struct process_table *table, struct process *process, struct error *err)
+static bool read_stat(struct process_table *table, struct process *process, struct error *err)
 {
     struct process_stat stat;
     struct text text, comm;
 
-    if (!read_stat(table, process, &text))
+    if (!read_file(table, process, PROCESS_FILE_STAT, &text))
         return error_errno(err, errno, "cannot open the stat file of a process");
-    if (!process_parse_stat(text, &stat, &comm) || stat.is_dead)
+    process->is_alive = process_parse_stat(text, &stat, &comm) && !stat.is_dead;
+    if (!process->is_alive)
         return true;
     if (process->name && process->stat.start_time != stat.start_time)
-        forget(process);
+        forget(table, process);
+
+    bool has_worked = process->name && (stat.user_time != process->stat.user_time ||
+                                        stat.system_time != process->stat.system_time);
     if (!update_name(table, process, comm))
         return error_no_memory(err);
     process->stat = stat;
+    process->current = PROCESS_WORK | PROCESS_STANDING;
     process->clock = process_clock();
     process->is_alive = true;
+    if (has_worked)
+        process->busy_until = process->clock + BUSY_FOR;
     return true;
 }
 
-static void discard(struct process_table *table, struct process *process)
+/* For a process that has answered the roll, at the time in its clock. */
+static bool update(struct process_table *table, struct process *process, struct error *err)
 {
-    close_stat(table, process);
-    forget(process);
+    for (size_t i = 0; i < PROCESS_FILES; i++) {
+        if (process->files[i].read_in + 1 != table->scans)
+            close_file(table, &process->files[i]);
+    }
+    if (process->mark == 0 || process->mark != process->former_mark ||
+        process->clock < process->busy_until)
+        process->current = 0;
+    else if (!table->roll.sees_everything)
+        process->current &= PROCESS_WORK | PROCESS_IO;
+    process->former_mark = process->mark;
+    return process->current & PROCESS_WORK || read_stat(table, process, err);
 }
 
-static bool add(struct process_table *table, struct process process, struct error *err)
+static void begin_roll(void *context)
 {
-    if (table->count == PROCESS_TABLE_MAX_PROCESSES)
-        return error_set(err, "more than the limit of %d processes", PROCESS_TABLE_MAX_PROCESSES);
+    struct process_table *table = context;
+
+    for (size_t i = 0; i < table->count; i++) {
+        table->processes[i].is_alive = false;
+        table->processes[i].mark = 0;
+    }
+}
+
+static struct process *add(struct process_table *table, uint32_t pid, struct error *err)
+{
+    if (table->count == PROCESS_TABLE_MAX_PROCESSES) {
+        error_format(err, "more than the limit of %d processes", PROCESS_TABLE_MAX_PROCESSES);
+        return NULL;
+    }
     if (!ARRAY_RESERVE(table->processes, table->capacity, table->count + 1) ||
-        !map_put(&table->by_pid, process.pid, (uint32_t)table->count))
-        return error_no_memory(err);
-    table->processes[table->count++] = process;
-    return true;
+        !map_put(&table->by_pid, pid, (uint32_t)table->count)) {
+        error_no_memory(err);
+        return NULL;
+    }
+    table->processes[table->count] = (struct process){.pid = pid};
+    return &table->processes[table->count++];
 }
 
-static bool visit(struct process_table *table, uint32_t pid, struct error *err)
+/* Pids mostly grow with age, which saves the search. */
+static struct process *find(struct process_table *table, uint32_t pid)
 {
-    struct process process = {.pid = pid, .stat_file = -1};
-    uint32_t index;
+    uint32_t index = table->likely_index;
 
-    if (map_get(&table->by_pid, pid, &index))
-        return update(table, &table->processes[index], err);
+    if ((index >= table->count || table->processes[index].pid != pid) &&
+        !map_get(&table->by_pid, pid, &index))
+        return NULL;
+    table->likely_index = index + 1;
+    return &table->processes[index];
+}
 
-    bool is_fine = update(table, &process, err) && (!process.is_alive || add(table, process, err));
-    if (!is_fine || !process.is_alive)
-        discard(table, &process);
-    return is_fine;
+static bool take_answer(void *context, uint32_t pid, uint64_t mark, struct error *err)
+{
+    struct process_table *table = context;
+    struct process *process = find(table, pid);
+
+    if (!process && !(process = add(table, pid, err)))
+        return false;
+    process->is_alive = true;
+    process->mark += mark;
+    process->clock = process_clock();
+    return true;
 }
 
 static int compare_ages(const void *first, const void *second)
@@ -169,11 +268,12 @@ static void settle(struct process_table *table)
         struct process *process = &table->processes[i];
 
         if (process->is_alive) {
-            table->processes[kept++] = *process;
+            if (kept++ != i)
+                table->processes[kept - 1] = *process;
             continue;
         }
         map_remove(&table->by_pid, process->pid);
-        discard(table, process);
+        forget(table, process);
         if (first_moved > kept)
             first_moved = kept;
     }
@@ -186,23 +286,20 @@ static void settle(struct process_table *table)
         map_put(&table->by_pid, table->processes[i].pid, (uint32_t)i);
 }
 
-bool process_table_scan(struct process_table *table, const char *proc_root, struct error *err)
+bool process_table_scan(struct process_table *table, const char *proc_root, bool is_single,
+                        struct error *err)
 {
-    if (table->root < 0 && !open_root(table, proc_root, err))
+    const struct roll_listener listener = {begin_roll, take_answer, table};
+
+    if (table->roll.root < 0 && !open_root(table, proc_root, is_single, err))
         return false;
 
-    struct numbered_entries entries = {.folder = table->root};
-    lseek(table->root, 0, SEEK_SET);
-    for (size_t i = 0; i < table->count; i++)
-        table->processes[i].is_alive = false;
-    for (uint32_t pid; numbered_entries_next(&entries, &pid);) {
-        if (!visit(table, pid, err))
-            return false;
-    }
-    if (entries.error != 0)
-        return error_errno(err, entries.error, "cannot list %s", proc_root);
+    bool is_whole = process_roll_call(&table->roll, &listener, err);
+    table->scans++;
+    for (size_t i = 0; is_whole && i < table->count; i++)
+        is_whole = !table->processes[i].is_alive || update(table, &table->processes[i], err);
     settle(table);
-    return true;
+    return is_whole;
 }
 
 /* A process is put in its unit just after it is born, and is seldom moved later. So it is looked
@@ -213,7 +310,7 @@ void process_table_find_unit(struct process_table *table, struct process *proces
         return;
 
     uint64_t age = process->clock - proc_ticks_from_jiffies(process->stat.start_time);
-    struct text cgroup = process_read(table->root, process->pid, "cgroup", &table->storage);
+    struct text cgroup = process_read(table->roll.root, process->pid, "cgroup", &table->storage);
     struct text unit = process_parse_unit(cgroup);
 
     process->unit_valid_until = process->clock + (age < UNIT_MAX_AGE ? age : UNIT_MAX_AGE);
@@ -226,10 +323,9 @@ void process_table_find_unit(struct process_table *table, struct process *proces
 void process_table_release(struct process_table *table)
 {
     for (size_t i = 0; i < table->count; i++)
-        discard(table, &table->processes[i]);
-    if (table->root >= 0)
-        close(table->root);
+        forget(table, &table->processes[i]);
+    process_roll_close(&table->roll);
     free(table->processes);
     map_release(&table->by_pid);
-    *table = (struct process_table){.root = -1};
+    process_table_init(table);
 }

@@ -5,45 +5,72 @@
 #include "model/schema.h"
 #include "sources/linux/proc_file.h"
 #include "sources/linux/process_files.h"
+#include "sources/linux/process_roll.h"
 
 enum {
     PROCESS_TABLE_MAX_PROCESSES = 1000000,
-    /* Keeping a stat file open halves the cost of reading it. It is done for this many processes,
-     * and with at most a quarter of the descriptors that we may have. */
+    /* Keeping a file open halves the cost of reading it. It is done for those that are read in
+     * every scan: for this many, and with at most a quarter of the descriptors that we may have. */
     PROCESS_TABLE_MAX_OPEN_FILES = 16384,
 };
 
+/* What is known of a process, by what can change it and by its file. */
+enum process_part {
+    PROCESS_WORK = 1,     /* stat, but for the next: only running changes it */
+    PROCESS_STANDING = 2, /* stat's parent_pid, virtual_bytes and nice */
+    PROCESS_RESIDENT = 4,
+    PROCESS_STATUS = 8, /* sizes */
+    PROCESS_IO = 16,    /* only running changes it; see process_io.h */
+};
+
+enum process_file { PROCESS_FILE_STAT, PROCESS_FILE_STATM, PROCESS_FILE_STATUS, PROCESS_FILES };
+
 struct process {
     uint32_t pid;
+    unsigned current; /* the parts that are up to date */
     struct process_stat stat;
-    uint64_t clock;        /* proc_clock, when stat was read */
+    uint64_t resident;
+    uint64_t sizes[PROCESS_SIZES];
+    uint64_t clock;        /* proc_clock, when stat was known to be true */
     char *name;            /* never empty */
     char *unit;            /* NULL if it has none, and before process_table_find_unit */
     struct process_io *io; /* NULL at first; freed with the process */
 
     /* Private. */
-    int stat_file; /* or -1 */
     bool is_alive;
+    uint64_t mark, former_mark;
+    uint64_t busy_until;
+    struct kept_file {
+        bool is_open;
+        int descriptor;
+        uint32_t read_in; /* the scan; 0 for none */
+    } files[PROCESS_FILES];
     uint64_t comm_hash;
     uint64_t unit_valid_until;
 };
 
-/* Start as `{.root = -1}`. */
 struct process_table {
     struct process *processes;
     size_t count;
-    int root; /* the proc root, open once a scan has succeeded */
-    bool is_procfs;
+    struct process_roll roll;       /* open once a scan has succeeded */
     struct process_storage storage; /* for anyone's use between calls */
 
     /* Private. */
     size_t capacity;
     struct map by_pid;
+    uint32_t likely_index; /* the one after that of the last answer */
+    uint32_t scans;
     size_t spare_files;
 };
 
-/* Reads the stat file of every process, and nothing more unless one is new or renamed. */
-bool process_table_scan(struct process_table *table, const char *proc_root, struct error *err);
+void process_table_init(struct process_table *table);
+/* Brings the list up to date, and each process's name and PROCESS_WORK. is_single: it is the only
+ * scan. */
+bool process_table_scan(struct process_table *table, const char *proc_root, bool is_single,
+                        struct error *err);
+/* After a scan, for any part but PROCESS_IO. False if it cannot be read. */
+bool process_table_refresh(struct process_table *table, struct process *process,
+                           enum process_part part);
 /* Brings process.unit up to date, if it is time to. */
 void process_table_find_unit(struct process_table *table, struct process *process);
 void process_table_release(struct process_table *table);

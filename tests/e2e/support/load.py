@@ -1,59 +1,22 @@
-"""A process with a known load. It takes the name given to it, and then obeys one command a line,
-answering each with the CPU time that it has used."""
+"""Starts load_program.py, and gives it its commands."""
 
-import mmap
-import os
+import subprocess
 import sys
-import threading
-import time
 
-held = []
+from support import load_program
 
 
-def spin(seconds):
-    end = time.process_time() + seconds
-    while time.process_time() < end:
-        sum(range(10000))
+class Load:
+    """`under` is a command that runs it, such as nsenter."""
 
+    def __init__(self, spawn, name, folder, under=()):
+        self.process = spawn([*under, sys.executable, load_program.__file__, name], cwd=folder,
+                             stdin=subprocess.PIPE)
+        self.pid = self.process.pid
+        self.cpu_seconds = float(self.process.wait_for_line(""))
 
-def hold(size):
-    memory = mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE)
-    memory[::mmap.PAGESIZE] = b"x" * (size // mmap.PAGESIZE)
-    held.append(memory)
-
-
-def write(size):
-    with open("written", "wb", buffering=0) as file:
-        file.write(bytes(size))
-
-
-def delegate(size):
-    """Has a child write, and reaps it."""
-    if (child := os.fork()) == 0:
-        write(size)
-        os._exit(0)
-    os.waitpid(child, 0)
-
-
-def handles(count):
-    held.extend(os.open(os.devnull, os.O_RDONLY) for _ in range(count))
-
-
-def threads(count):
-    for _ in range(count):
-        threading.Thread(target=threading.Event().wait, daemon=True).start()
-
-
-def main():
-    with open("/proc/self/comm", "wb") as comm:
-        comm.write(os.fsencode(sys.argv[1]))
-    commands = {each.__name__: each for each in (spin, hold, write, delegate, handles, threads)}
-    print(time.process_time(), flush=True)
-    for line in sys.stdin:
-        command, amount = line.split()
-        commands[command](int(amount))
-        print(time.process_time(), flush=True)
-
-
-if __name__ == "__main__":
-    main()
+    def do(self, command, amount):
+        count = len(self.process.lines()) + 1
+        self.process.popen.stdin.write(f"{command} {amount}\n".encode())
+        self.process.popen.stdin.flush()
+        self.cpu_seconds = float(self.process.wait_for_line("", count=count))

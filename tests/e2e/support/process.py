@@ -5,6 +5,7 @@ import re
 import shlex
 import subprocess
 import tempfile
+from contextlib import suppress
 from signal import SIGTERM
 
 from support.waiting import TIMEOUT_S, wait_for
@@ -41,6 +42,9 @@ class Process:
 
     def __exit__(self, *_):
         self.stop()
+        if self.popen.stdin:
+            with suppress(BrokenPipeError):
+                self.popen.stdin.close()
 
     def __repr__(self):
         stdout = self.stdout_bytes.decode(errors="replace")

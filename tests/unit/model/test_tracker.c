@@ -180,6 +180,28 @@ TEST(a_source_is_told_just_what_is_due)
     assert_false(reading_wants_of(rig->reading, frame, TEXT_OF("b"))[SIZE]);
 }
 
+static bool selects_others(struct rig *rig, const char *name)
+{
+    return reading_selects_others(rig->reading, reading_frame(rig->reading, &process),
+                                  text_from(name));
+}
+
+TEST(a_source_can_tell_that_only_one_instance_is_ever_wanted)
+{
+    SELECT({"\\Process(A)\\*", 1000}, {"\\Process(b*)\\*", 0});
+    READ(FAST, {"a", 1, 1});
+    assert_false(selects_others(*state, "a"));
+    assert_true(selects_others(*state, "b"));
+
+    SELECT({"\\Process(a)\\*", 1000}, {"\\Process(a*)\\Size", 60000});
+    READ(FAST, {"a", 1, 1});
+    assert_true(selects_others(*state, "a"));
+
+    SELECT({"\\Process\\Size", 1000});
+    READ(FAST, {"a", 1, 1});
+    assert_true(selects_others(*state, "a"));
+}
+
 TEST(a_new_selection_keeps_rates_going)
 {
     SELECT({"\\Process(*)\\Work", 1000});
@@ -288,6 +310,8 @@ int main(void)
         cmocka_unit_test_setup_teardown(an_exclusion_wins_wherever_it_stands, set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_host_selects_only_its_own, set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_source_is_told_just_what_is_due, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_source_can_tell_that_only_one_instance_is_ever_wanted,
+                                        set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_new_selection_keeps_rates_going, set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_serial_changes_with_the_name_and_a_slot_is_used_again,
                                         set_up, tear_down),

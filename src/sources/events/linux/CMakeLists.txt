@@ -4,9 +4,8 @@ target_sources(tacho_sources PRIVATE
     sock_diag.c
 )
 
-include(${PROJECT_SOURCE_DIR}/cmake/bpf.cmake)
 if(TACHO_BPF)
-    target_sources(tacho_sources PRIVATE bpf_library.c probe.c probe_loader.c)
+    target_sources(tacho_sources PRIVATE probe.c probe_loader.c)
     tacho_embed_bpf(tacho_sources probe.bpf.c probe_layout.h)
 else()
     target_sources(tacho_sources PRIVATE probe_absent.c)

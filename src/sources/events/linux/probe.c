@@ -9,14 +9,11 @@
 #include "sources/linux/proc_file.h"
 
 #include <errno.h>
-#include <linux/capability.h>
-#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
@@ -53,18 +50,6 @@ struct probe {
     size_t records_left; /* 0 if it stopped short of the end */
     int64_t last_record_ns;
 };
-
-/* Asked first, so that an ordinary user's agent never loads libbpf. */
-static bool is_privileged(void)
-{
-    struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
-    struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {0};
-
-    syscall(SYS_capget, &header, sets);
-
-    uint64_t held = (uint64_t)sets[1].effective << 32 | sets[0].effective;
-    return (held >> CAP_SYS_ADMIN & 1) || (held >> CAP_BPF & held >> CAP_PERFMON & 1);
-}
 
 /* How far a time namespace has put this process's monotonic clock ahead of the kernel's. */
 static int64_t read_clock_shift_ns(void)
@@ -211,7 +196,7 @@ static bool open_ring(struct probe *self, struct error *err)
 
 static bool start(struct probe *self, const struct scan *scan, struct obstacle *obstacle)
 {
-    if (!is_privileged()) {
+    if (!bpf_is_permitted()) {
         obstacle->repair = "run as root, or as a service with "
                            "AmbientCapabilities=CAP_BPF CAP_PERFMON and SystemCallFilter=bpf";
         return error_set(&obstacle->cause, "it takes root, or CAP_BPF and CAP_PERFMON");
@@ -220,11 +205,6 @@ static bool start(struct probe *self, const struct scan *scan, struct obstacle *
         obstacle->repair = "install libbpf 1.0 or later: sudo apt-get install libbpf1";
         return false;
     }
-#ifdef __GLIBC__
-    /* libbpf reads all the kernel's types, and frees them. Unless this threshold is set, glibc
-     * then raises it, and keeps those 12 MiB for good. */
-    mallopt(M_MMAP_THRESHOLD, 128 << 10);
-#endif
     obstacle->repair = "use Linux 5.8 or later, outside any container or sandbox that forbids bpf";
     make_plan(self, scan);
     return open_banks(self, &obstacle->cause) &&

@@ -1,7 +1,7 @@
 /* Puts probe.bpf.c into the kernel, at the hooks that this kernel has. Nothing is pinned, so it all
  * goes with the process, however that ends. */
 #pragma once
-#include "sources/events/linux/bpf_library.h"
+#include "os/linux/bpf_library.h"
 #include "sources/events/linux/probe.h"
 #include "sources/events/linux/probe_layout.h"
 

@@ -254,7 +254,7 @@ TEST(only_the_files_of_selected_instances_are_read)
     rig_select(rig, "\\Process(_Total)\\Handle Count");
     rig_read(rig);
     assert_int_equal(rig_raw(rig, "\\Process(_Total)\\Handle Count"), 2);
-    check_label(rig, "\\Process(app)\\Nice", "unit", "");
+    assert_string_equal(rig_instances(rig, "Process"), "_Total");
 }
 
 TEST(the_unit_is_found_in_either_version_of_cgroup)

@@ -20,6 +20,7 @@
     X(bpf_program__set_autoload)        \
     X(bpf_program__attach)              \
     X(bpf_program__fd)                  \
+    X(bpf_link__fd)                     \
     X(bpf_link__destroy)                \
     X(bpf_map__set_initial_value)       \
     X(bpf_map__set_inner_map_fd)        \
@@ -39,6 +40,9 @@ struct bpf_library {
 #undef DECLARE
     void *handle; /* private */
 };
+
+/* Whether we have the capabilities that a tracing program takes. */
+bool bpf_is_permitted(void);
 
 /* Start it as `{0}`, and close it even after a failure. */
 bool bpf_library_open(struct bpf_library *library, struct error *err);

@@ -1,7 +1,23 @@
-#include "sources/events/linux/bpf_library.h"
+#include "os/linux/bpf_library.h"
 
 #include <dlfcn.h>
+#include <linux/capability.h>
+#include <malloc.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* Asked first, so that an ordinary user's agent never loads libbpf. */
+bool bpf_is_permitted(void)
+{
+    struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
+    struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {0};
+
+    syscall(SYS_capget, &header, sets);
+
+    uint64_t held = (uint64_t)sets[1].effective << 32 | sets[0].effective;
+    return (held >> CAP_SYS_ADMIN & 1) || (held >> CAP_BPF & held >> CAP_PERFMON & 1);
+}
 
 static bool find_function(void *handle, const char *name, void *pointer_address, struct error *err)
 {
@@ -23,6 +39,11 @@ bool bpf_library_open(struct bpf_library *library, struct error *err)
 #undef FIND
     /* It would write to standard error, and of attempts that are expected to fail. */
     library->libbpf_set_print(NULL);
+#ifdef __GLIBC__
+    /* libbpf reads all the kernel's types, and frees them. Unless this threshold is set, glibc
+     * then raises it, and keeps those 12 MiB for good. */
+    mallopt(M_MMAP_THRESHOLD, 128 << 10);
+#endif
     return true;
 }
 
