@@ -1,6 +1,7 @@
 # What the benchmarks run beside tacho. The end-to-end tests use the allocation counter too.
 
 add_executable(floor floor.c)
+add_executable(sleepers sleepers.c)
 add_executable(tcp_calls tcp_calls.c)
 add_library(allocation_counter MODULE allocation_counter.c)
 

@@ -1,19 +1,14 @@
 """A round and a scrape, once a second: tacho and node_exporter."""
 
-import gzip
-import http.client
-import subprocess
 import sys
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
 from bench.harness import options, report, usage
-from bench.harness.receivers import free_port
+from bench.harness.exporters import scrape_for, serving
 from bench.harness.report import Target
-from bench.harness.senders import LOOPBACK
 from bench.system import MIB, WARM_UP_S
 
 # Each of node_exporter's collectors, and the paths that come from the same files.
@@ -28,27 +23,6 @@ COMPARABLE = {
 }
 # node_exporter makes more values of those files, so tacho reads another to have as many.
 PATHS = [*(path for paths in COMPARABLE.values() for path in paths), r"\TCPv4\*", r"\UDPv4\*"]
-# As Prometheus asks.
-HEADERS = {"Accept": "application/openmetrics-text;version=1.0.0,text/plain;version=0.0.4;q=0.5",
-           "Accept-Encoding": "gzip"}
-
-
-@dataclass
-class Exporter:
-    name: str
-    pid: int
-    connection: http.client.HTTPConnection
-    values: int = 0
-    bytes: int = 0
-
-    def scrape(self) -> None:
-        self.connection.request("GET", "/metrics", headers=HEADERS)
-        response = self.connection.getresponse()
-        if response.status != 200:
-            raise SystemExit(f"{self.name} answers {response.status}")
-        body = response.read()
-        self.bytes = len(body)
-        self.values = sum(not line.startswith(b"#") for line in gzip.decompress(body).splitlines())
 
 
 def tacho_command(build: Path) -> Sequence[object]:
@@ -60,29 +34,6 @@ def node_exporter_command() -> Sequence[object]:
     return ["prometheus-node-exporter", "--log.level=error", "--web.disable-exporter-metrics",
             "--collector.disable-defaults", *(f"--collector.{name}" for name in COMPARABLE),
             "--web.listen-address"]
-
-
-@contextmanager
-def serving(name: str, command: Sequence[object]) -> Iterator[Exporter]:
-    """The command's last word, its address, is added here."""
-    address = f"{LOOPBACK}:{free_port()}"
-    with subprocess.Popen([*map(str, command), address]) as process:
-        try:
-            yield Exporter(name, process.pid, http.client.HTTPConnection(address, timeout=10))
-        finally:
-            process.terminate()
-
-
-def scrape_for(exporters: Sequence[Exporter], rounds: int) -> list[float]:
-    """Each one's CPU time a round, in microseconds."""
-    before = [usage.cpu_ns(exporter.pid) for exporter in exporters]
-    start = time.monotonic()
-    for done in range(rounds):
-        for exporter in exporters:
-            exporter.scrape()
-        time.sleep(max(0, start + done + 1 - time.monotonic()))
-    return [(usage.cpu_ns(exporter.pid) - former) / rounds / 1000
-            for exporter, former in zip(exporters, before)]
 
 
 def main(build: Path, rounds: int) -> bool:

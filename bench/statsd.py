@@ -7,9 +7,10 @@ from functools import partial
 from pathlib import Path
 
 from bench.harness import floor, options, report, usage
+from bench.harness.exporters import scrape_for, serving
 from bench.harness.report import Target
 from bench.harness.senders import LOOPBACK, per_second, running
-from bench.scrape import node_exporter_command, scrape_for, serving
+from bench.scrape import node_exporter_command
 from bench.system import MIB, WARM_UP_S
 
 

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
-from bench.harness import floor, options, report, usage
+from bench.harness import collectd, floor, options, report, usage
 from bench.harness.allocations import AllocationCounter
 from bench.harness.report import Target
 from bench.harness.senders import LOOPBACK, per_second, running
@@ -34,39 +34,12 @@ WHOLE_OBJECTS = [f"\\{name}\\*" for name in (
     "Processor", "Memory", "Paging File", "System", "PhysicalDisk", "LogicalDisk",
     "Network Interface")]
 
-COLLECTD_CONFIG = """\
-Hostname "bench"
-BaseDir "{folder}"
-Interval 1
-LoadPlugin logfile
-<Plugin logfile>
-    File stderr
-    LogLevel warning
-</Plugin>
-{plugins}
-LoadPlugin write_graphite
-<Plugin write_graphite>
-    <Node "bench">
-        Host "{host}"
-        Port "{port}"
-        Protocol "udp"
-    </Node>
-</Plugin>
-"""
 
-
-def tacho_command(build: Path, paths: Sequence[str], port: int) -> Sequence[object]:
+def tacho_command(build: Path, paths: Sequence[str], port: int,
+                  interval_s: int = 1) -> Sequence[object]:
     selection = [word for path in paths for word in ("-c", path)]
-    return [build / "tacho", "run", "--host", "bench", "--interval", "1s", *selection,
+    return [build / "tacho", "run", "--host", "bench", "--interval", interval_s, *selection,
             "--to", f"graphite+udp://{LOOPBACK}:{port}?packet_size={PACKET_BYTES}"]
-
-
-def collectd_command(folder: Path, port: int) -> Sequence[object]:
-    config = folder / "collectd.conf"
-    plugins = "\n".join(f"LoadPlugin {name}" for name in COMPARABLE)
-    config.write_text(COLLECTD_CONFIG.format(folder=folder, plugins=plugins, host=LOOPBACK,
-                                             port=port))
-    return ["/usr/sbin/collectd", "-f", "-C", config]
 
 
 def steady_allocations(build: Path, folder: Path, paths: Sequence[str], rounds: int) -> int:
@@ -83,9 +56,10 @@ def steady_allocations(build: Path, folder: Path, paths: Sequence[str], rounds: 
 
 def main(build: Path, folder: Path, paths: Sequence[str], rounds: int) -> bool:
     report.print_machine()
+    plugins = "\n".join(f"LoadPlugin {name}" for name in COMPARABLE)
     with ExitStack() as stack:
         senders = [stack.enter_context(running("tacho", partial(tacho_command, build, paths))),
-                   stack.enter_context(running("collectd", partial(collectd_command, folder)))]
+                   stack.enter_context(running("collectd", collectd.command(folder, plugins)))]
         # The fractions keep the ends of each measured stretch away from anyone's round.
         time.sleep(WARM_UP_S + 0.5)
         like_tacho = partial(floor.command, build, senders[0])
@@ -95,7 +69,7 @@ def main(build: Path, folder: Path, paths: Sequence[str], rounds: int) -> bool:
         sizes = [usage.rss_bytes(sender.process.pid) / MIB for sender in senders]
     allocations = steady_allocations(build, folder, paths, rounds)
 
-    tacho, collectd, least = tallies
+    tacho, peer, least = tallies
     header = [f"mean of {rounds} rounds", "CPU us", "x floor", "values", "packets", "bytes",
               "RSS MiB"]
     report.print_table([header] + [
@@ -104,7 +78,7 @@ def main(build: Path, folder: Path, paths: Sequence[str], rounds: int) -> bool:
          f"{tally.bytes:.0f}", f"{size:.2f}"]
         for sender, tally, size in zip(senders, tallies, sizes)])
 
-    values, cpu = tacho.lines / collectd.lines, tacho.cpu_ns / collectd.cpu_ns
+    values, cpu = tacho.lines / peer.lines, tacho.cpu_ns / peer.cpu_ns
     return report.print_targets([
         Target("values, against collectd's", f"{values:.2f}", ">= 1", values >= 1),
         Target("CPU, against collectd's", f"{cpu:.3f}", "<= 1/3", cpu <= 1 / 3),
