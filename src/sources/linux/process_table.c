@@ -121,12 +121,14 @@ bool process_table_refresh(struct process_table *table, struct process *process,
 /* Leaves it as a new process of the same pid. */
 static void forget(struct process_table *table, struct process *process)
 {
+    struct process former = *process;
+
+    *process = (struct process){.pid = former.pid};
     for (size_t i = 0; i < PROCESS_FILES; i++)
-        close_file(table, &process->files[i]);
-    free(process->name);
-    free(process->unit);
-    free(process->io);
-    *process = (struct process){.pid = process->pid};
+        close_file(table, &former.files[i]);
+    free(former.name);
+    free(former.unit);
+    free(former.io);
 }
 
 static bool update_name(struct process_table *table, struct process *process, struct text comm)
