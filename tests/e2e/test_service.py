@@ -136,9 +136,10 @@ def test_the_service_account_sends_and_reloads_but_changes_nothing(machine, stat
                 "test", "-r", "/etc/tacho/tacho.yaml", status=1)
 
 
-def test_the_documented_capabilities_add_the_io_of_other_users(machine, sleeper):
+def test_the_drop_ins_capabilities_add_the_io_of_other_users(machine, sleeper):
     machine.service("install", "--to", NOWHERE)
-    names = re.search(r"AmbientCapabilities=(.*)", (ROOT / "docs/service.md").read_text())[1]
+    drop_in = (ROOT / "packaging/linux/drop-ins/processes.conf").read_text()
+    names = re.search(r"AmbientCapabilities=(.*)", drop_in)[1]
     capabilities = names.lower().replace("cap_", "+").replace(" ", ",")
 
     def watch(*rights):

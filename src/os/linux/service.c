@@ -17,6 +17,7 @@
 #define UNIT_FILE "/etc/systemd/system/" UNIT
 #define CONFIG_FOLDER "/etc/tacho"
 #define PACKAGED_PROGRAM "/usr/bin/tacho"
+#define PACKAGED_UNIT_FILE "/lib/systemd/system/" UNIT
 #define COPY_FOLDER "/usr/local/lib/tacho"
 #define COPY COPY_FOLDER "/tacho"
 
@@ -114,12 +115,17 @@ static enum service_state read_state(const char *properties)
 
 bool service_query(enum service_state *state, struct error *err)
 {
-    const char *const words[] = {"systemctl", "show", "--property=LoadState,ActiveState,SubState",
-                                 (UNIT), NULL};
+    const char *const words[] = {"systemctl", "show",
+                                 "--property=LoadState,ActiveState,SubState,UnitFileState", (UNIT),
+                                 NULL};
     struct buffer output = {.limit = MAX_OUTPUT_BYTES};
     bool is_known = check_systemd(err) && command_run(words, &output, err);
 
     *state = read_state(buffer_string(&output));
+    /* The package's unit stays when the service is uninstalled. */
+    if (*state == SERVICE_IS_STOPPED && !file_exists(UNIT_FILE) &&
+        strstr(buffer_string(&output), "UnitFileState=disabled\n"))
+        *state = SERVICE_IS_ABSENT;
     buffer_release(&output);
     return is_known;
 }
@@ -171,12 +177,11 @@ bool service_prepare(const struct service_places *places, struct error *err)
            share_config(places->config, group->gr_gid, err);
 }
 
-bool service_register(const struct service_places *places, struct log *log, struct error *err)
+static bool write_unit(const struct service_places *places, struct error *err)
 {
     struct buffer unit = {.limit = MAX_UNIT_BYTES};
     const char *program = strstr(unit_text, PACKAGED_PROGRAM);
 
-    (void)log; /* no step is optional */
     buffer_add(&unit, (struct text){unit_text, (size_t)(program - unit_text)});
     quote_add_systemd(&unit, text_from(places->program));
     buffer_add_string(&unit, program + strlen(PACKAGED_PROGRAM));
@@ -184,7 +189,18 @@ bool service_register(const struct service_places *places, struct log *log, stru
     bool is_written =
         unit.failed ? error_no_memory(err) : disk_replace(UNIT_FILE, buffer_text(&unit), 0644, err);
     buffer_release(&unit);
-    return is_written && RUN(err, "systemctl", "daemon-reload") &&
+    return is_written;
+}
+
+bool service_register(const struct service_places *places, struct log *log, struct error *err)
+{
+    /* A unit in /etc would hide the package's, and so its upgrades. */
+    bool is_packaged =
+        strcmp(places->program, PACKAGED_PROGRAM) == 0 && file_exists(PACKAGED_UNIT_FILE);
+    bool is_ready = is_packaged ? !file_exists(UNIT_FILE) || service_unregister(log, err)
+                                : write_unit(places, err);
+
+    return is_ready && RUN(err, "systemctl", "daemon-reload") &&
            RUN(err, "systemctl", "enable", UNIT);
 }
 
