@@ -15,3 +15,10 @@ target_link_libraries(perfblock PRIVATE tacho_formats ZLIB::ZLIB)
 
 add_executable(query_events query_events.c)
 target_link_libraries(query_events PRIVATE tacho_query)
+
+# The soak runs the agent of the tests of faults, which looks for its application here.
+if(NOT TACHO_TESTS)
+    add_executable(small_app ../tests/programs/small_app.c)
+    target_link_libraries(small_app PRIVATE tacho::static)
+    set_target_properties(small_app PROPERTIES RUNTIME_OUTPUT_DIRECTORY ../tests/programs)
+endif()

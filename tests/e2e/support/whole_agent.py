@@ -43,6 +43,7 @@ class WholeAgent(ExitStack):
         self.tacho, self.dotnet = tacho, dotnet
         self.folder = dotnet.folder / "agent"
         self.env = {"TACHO_APP_DIR": dotnet.folder / "apps", "no_proxy": "*"}
+        self.small_app = tacho.program.parent / "tests/programs/small_app"
         self.shift_s = 0
 
     def __enter__(self):
@@ -67,8 +68,7 @@ class WholeAgent(ExitStack):
 
     def _start_work(self):
         self._app = App(lambda *args, **options: self.enter_context(Process(*args, **options)),
-                        [self.tacho.program.parent / "tests/programs/small_app", "Server", "blue"],
-                        env=self.env)
+                        [self.small_app, "Server", "blue"], env=self.env)
         self.workload = self.dotnet.start()
         self.dotnet.show(self._app.process.pid)
         for entry in Path("/proc").iterdir():
@@ -113,12 +113,16 @@ class WholeAgent(ExitStack):
             stamp = datetime.fromtimestamp(now, timezone.utc).isoformat()
             print(json.dumps({"timestamp": stamp}), file=log)
 
+    def recorded(self):
+        """How many values the history has taken."""
+        return sum(output["sent"] for output in self.api.ask("status")["outputs"]
+                   if output["name"].endswith("history.tacho"))
+
     def _signs(self):
         signs = Counter(line[2:].split(":")[0] for line in self.witness.matching(r":[0.]*[1-9]"))
         signs.update(request.target for request in self.http.requests)
         signs["graphite"] = sum(map(len, self.graphite.streams))
-        signs["history"] = sum(output["sent"] for output in self.api.ask("status")["outputs"]
-                               if output["name"].endswith("history.tacho"))
+        signs["history"] = self.recorded()
         return signs
 
     def wait_until_all_works(self, but=()):
