@@ -16,7 +16,8 @@ class Namespace:
         holder = spawn(["unshare", "--mount", "sh", "-c", "echo ready; exec sleep 3600"])
         holder.wait_for_line("ready")
         self.root = f"/proc/{holder.pid}/root"
-        self.enter = ["nsenter", "--mount", "--target", str(holder.pid)]
+        # Without --root, a test that runs in a chroot would leave it.
+        self.enter = ["nsenter", "--mount", "--root", "--wdns=/", "--target", str(holder.pid)]
 
     def run(self, *command):
         subprocess.run([*self.enter, *command], check=True)
