@@ -1,6 +1,5 @@
 """An increment with libtacho, beside an atomic add, PCP's mmv_inc and prometheus-cpp."""
 
-import argparse
 import os
 import subprocess
 import sys
@@ -9,7 +8,7 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import median
 
-from bench.harness import report
+from bench.harness import options, report
 from bench.harness.report import Target
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -64,12 +63,10 @@ def main(build: Path, folder: Path, counts: int, trials: int) -> bool:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(prog="scripts/bench counter", description=__doc__)
-    parser.add_argument("build", type=Path, help=argparse.SUPPRESS)
-    parser.add_argument("--counts", type=int, default=2_000_000, help="in a trial (2000000)")
-    parser.add_argument("--trials", type=int, default=100, help="of each (100)")
+    parser = options.parser("counter", __doc__)
+    parser.add_argument("--counts", type=options.count, default=2_000_000,
+                        help="in a trial (2000000)")
+    parser.add_argument("--trials", type=options.count, default=100, help="of each (100)")
     arguments = parser.parse_args()
-    if arguments.counts < 1 or arguments.trials < 1:
-        parser.error("--counts and --trials must be 1 or more")
     with tempfile.TemporaryDirectory() as scratch:
         sys.exit(not main(arguments.build, Path(scratch), arguments.counts, arguments.trials))

@@ -5,7 +5,6 @@ Every round starts each variant afresh and runs them in a shuffled order, so eac
 pair a round with the unwatched program. The cost is the program's CPU time, on all its threads.
 """
 
-import argparse
 import json
 import os
 import random
@@ -19,7 +18,7 @@ from pathlib import Path
 from statistics import fmean, quantiles
 from typing import Any
 
-from bench.harness import report, usage
+from bench.harness import options, report, usage
 from bench.harness.report import Target
 from scripts.lib import dotnet_programs
 
@@ -191,8 +190,7 @@ def main(build: Path, folder: Path, is_short: bool) -> bool:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(prog="scripts/bench dotnet", description=__doc__)
-    parser.add_argument("build", type=Path, help=argparse.SUPPRESS)
+    parser = options.parser("dotnet", __doc__)
     parser.add_argument("--short", action="store_true", help="a brief run, too noisy to judge by")
     arguments = parser.parse_args()
     # The path of a socket must be short.

@@ -3,7 +3,6 @@
 Needs root. A tracer's cost is the CPU time that the calling program gains, and the tracer's own.
 """
 
-import argparse
 import json
 import os
 import re
@@ -18,7 +17,7 @@ from pathlib import Path
 from signal import SIGINT
 from statistics import median
 
-from bench.harness import report, usage
+from bench.harness import options, report, usage
 from bench.harness.report import Target
 
 BATCH_CALLS = 2000  # these two as in tcp_calls.c
@@ -211,8 +210,7 @@ def main(build: Path, folder: Path, is_short: bool) -> bool:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(prog="scripts/bench events", description=__doc__)
-    parser.add_argument("build", type=Path, help=argparse.SUPPRESS)
+    parser = options.parser("events", __doc__)
     parser.add_argument("--short", action="store_true", help="a brief run, too noisy to judge by")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

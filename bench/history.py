@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from bench.harness import report
+from bench.harness import options, report
 from bench.harness.report import Target
 
 BINARY_LOG = Path(__file__).resolve().parents[2] / "shared/data/blg/BasicPerfCounters.blg"
@@ -149,15 +149,13 @@ def main(options: argparse.Namespace, folder: Path) -> bool:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(prog="scripts/bench history", description=__doc__)
-    parser.add_argument("build", type=Path, help=argparse.SUPPRESS)
+    parser = options.parser("history", __doc__)
     parser.add_argument("--for", dest="duration", default="2m",
                         help="how long to record this machine (2m); the target is for 1h")
     parser.add_argument("--recording", type=Path,
                         help="measure this recording of the sets system and process instead")
-    parser.add_argument("--megabytes", type=int, default=1000, help="of the CSV log (1000)")
+    parser.add_argument("--megabytes", type=options.count, default=1000,
+                        help="of the CSV log (1000)")
     arguments = parser.parse_args()
-    if arguments.megabytes < 1:
-        parser.error("--megabytes must be 1 or more")
     with tempfile.TemporaryDirectory() as scratch:
         sys.exit(not main(arguments, Path(scratch)))

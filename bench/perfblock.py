@@ -1,6 +1,5 @@
 """Parses and cooks a block of 5,000 Windows processes, beside zlib's crc32 of the same bytes."""
 
-import argparse
 import os
 import subprocess
 import sys
@@ -8,7 +7,7 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-from bench.harness import report
+from bench.harness import options, report
 from bench.harness.allocations import AllocationCounter
 from bench.harness.report import Target
 
@@ -51,11 +50,7 @@ def main(build: Path, folder: Path, rounds: int) -> bool:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(prog="scripts/bench perfblock", description=__doc__)
-    parser.add_argument("build", type=Path, help=argparse.SUPPRESS)
-    parser.add_argument("--rounds", type=int, default=200, help="how many to measure (200)")
+    parser = options.parser("perfblock", __doc__, rounds=200)
     arguments = parser.parse_args()
-    if arguments.rounds < 1:
-        parser.error("--rounds must be 1 or more")
     with tempfile.TemporaryDirectory() as scratch:
         sys.exit(not main(arguments.build, Path(scratch), arguments.rounds))

@@ -1,6 +1,5 @@
 """Summarizes 10 million stored values by time and name: tacho, and SQLite on a plain table."""
 
-import argparse
 import csv
 import io
 import math
@@ -14,7 +13,7 @@ from contextlib import closing
 from datetime import datetime, timezone
 from pathlib import Path
 
-from bench.harness import report
+from bench.harness import options, report
 from bench.harness.report import Target
 from bench.history import START, write_log
 
@@ -99,11 +98,8 @@ def main(tacho: Path, folder: Path, values: int) -> bool:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(prog="scripts/bench query", description=__doc__)
-    parser.add_argument("build", type=Path, help=argparse.SUPPRESS)
-    parser.add_argument("--millions", type=int, default=10, help="of values (10)")
+    parser = options.parser("query", __doc__)
+    parser.add_argument("--millions", type=options.count, default=10, help="of values (10)")
     arguments = parser.parse_args()
-    if arguments.millions < 1:
-        parser.error("--millions must be 1 or more")
     with tempfile.TemporaryDirectory() as scratch:
         sys.exit(not main(arguments.build / "tacho", Path(scratch), arguments.millions * 10**6))

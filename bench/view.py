@@ -12,7 +12,7 @@ from datetime import timedelta
 from pathlib import Path
 from statistics import median
 
-from bench.harness import report, usage
+from bench.harness import options, report, usage
 from bench.harness.browser import Browser, Tab, chromium
 from bench.harness.receivers import free_port
 from bench.harness.report import Target
@@ -142,12 +142,9 @@ def main(options: argparse.Namespace, folder: Path) -> bool:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(prog="scripts/bench view", description=__doc__)
-    parser.add_argument("build", type=Path, help=argparse.SUPPRESS)
-    parser.add_argument("--rounds", type=int, default=30, help="of each live measurement (30)")
-    parser.add_argument("--hours", type=int, default=24, help="of the long recording (24)")
+    parser = options.parser("view", __doc__, rounds=30)
+    parser.add_argument("--hours", type=options.count, default=24,
+                        help="of the long recording (24)")
     arguments = parser.parse_args()
-    if arguments.rounds < 1 or arguments.hours < 1:
-        parser.error("--rounds and --hours must be 1 or more")
     with tempfile.TemporaryDirectory() as scratch:
         sys.exit(not main(arguments, Path(scratch)))

@@ -1,4 +1,4 @@
-"""What the command lines of benchmarks that count rounds have in common."""
+"""What the command lines of benchmarks have in common."""
 
 import argparse
 from pathlib import Path
@@ -10,9 +10,10 @@ def count(text: str) -> int:
     return int(text)
 
 
-def parser(name: str, description: str | None, rounds: int) -> argparse.ArgumentParser:
+def parser(name: str, description: str | None, rounds: int = 0) -> argparse.ArgumentParser:
     made = argparse.ArgumentParser(prog=f"scripts/bench {name}", description=description)
     made.add_argument("build", type=Path, help=argparse.SUPPRESS)
-    made.add_argument("--rounds", type=count, default=rounds,
-                      help=f"how many to measure ({rounds})")
+    if rounds:
+        made.add_argument("--rounds", type=count, default=rounds,
+                          help=f"how many to measure ({rounds})")
     return made
