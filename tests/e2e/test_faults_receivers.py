@@ -92,7 +92,7 @@ def test_http_outputs_ask_for_a_name_until_it_resolves(tacho, spawn, tmp_path):
     agent = tacho.start("run", "-i", "100ms", *ERRORS, "--echo",
                         "--to", "remote-write+http://sink.test/write",
                         "--to", "otlp+http://sink.test:80/otlp", env={"no_proxy": "*"},
-                        under=["nsenter", "--mount", "--net", "--target", receiver.pid])
+                        under=["nsenter", "--mount", "--root", "--net", "--target", receiver.pid])
     for scheme in "remote-write", "otlp":
         agent.wait_for_line(rf'errors.*"{scheme}.*}} [2-9] ')
     (tmp_path / "hosts").write_text(f"{LOOPBACK} localhost sink.test\n")

@@ -91,7 +91,7 @@ def scene(request, tacho, spawn, tmp_path):
     if request.param == "container":
         holder = spawn([*OWN_NAMESPACE, "--mount-proc", "sh", "-c", "echo ready; exec sleep 3600"])
         holder.wait_for_line("ready")
-        enter = ["nsenter", "--pid", "--mount", f"--wd={tmp_path}",
+        enter = ["nsenter", "--pid", "--mount", "--root", f"--wd={tmp_path}",
                  f"--target={last_descendant(holder.pid, 1)}"]
         to_kill.append(holder)
     try:

@@ -322,7 +322,7 @@ def test_a_dead_disk_holds_up_neither_values_nor_the_exit(agent, spawn, tcp_coll
         receiver = tcp_collector()
         # The leak check would wait for the thread that the disk holds.
         run = agent("h", *graphite(receiver.port), env={"LSAN_OPTIONS": "detect_leaks=0"}, under=[
-            "nsenter", "--mount", "--target", str(daemon.pid), f"--wdns={spool.parent}"])
+            "nsenter", "--mount", "--root", "--target", str(daemon.pid), f"--wdns={spool.parent}"])
         receiver.wait_for_line("rounds", count=3)
         wait_for_all(receiver, "h", run.stop())
         assert run.process.stderr.count("the disk does not answer") == 1
