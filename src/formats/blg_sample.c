@@ -58,6 +58,17 @@ static bool next_entry(struct cursor *entries, uint32_t *name_at, struct cell *c
     return true;
 }
 
+static struct cell only_cell(struct blg_item item)
+{
+    struct cursor entries =
+        list_entries(item.kind == BLG_ITEM_LIST ? item.body : (struct bytes){0});
+    struct cell cell = item.kind == BLG_ITEM_SINGLE ? single_cell(item.body) : (struct cell){0};
+    uint32_t name_at;
+
+    next_entry(&entries, &name_at, &cell);
+    return cell;
+}
+
 static bool is_whole_list(struct bytes body)
 {
     struct cursor entries = list_entries(body);
@@ -111,24 +122,14 @@ bool blg_sample_open(struct blg_sample *sample, const struct blg_layout *layout,
 bool blg_item_clock(struct blg_item item, const struct blg_path *path, int64_t *time_ns)
 {
     enum { TYPE_CLOCK = 0x300000, TYPE_CLOCK_100NS = 0x100000 };
-    struct cell cell = {0};
     struct perf_block block;
     struct error ignored;
-    uint32_t name_at;
 
     if (item.kind == BLG_ITEM_BLOCK)
         return perf_block_open(&block, item.body, &ignored) &&
                calendar_from_filetime(block.time_100ns, time_ns);
-    if (!path->type || (path->type->code & TYPE_CLOCK) != TYPE_CLOCK_100NS)
-        return false;
-    if (item.kind == BLG_ITEM_SINGLE) {
-        cell = single_cell(item.body);
-    } else if (item.kind == BLG_ITEM_LIST) {
-        struct cursor entries = list_entries(item.body);
-
-        next_entry(&entries, &name_at, &cell);
-    }
-    return calendar_from_filetime(cell.second, time_ns);
+    return path->type && (path->type->code & TYPE_CLOCK) == TYPE_CLOCK_100NS &&
+           calendar_from_filetime(only_cell(item).second, time_ns);
 }
 
 /* --- Frames --------------------------------------------------------------------------------- */
@@ -145,17 +146,6 @@ static void add_list(struct blg_sample *sample, struct bytes body)
         perf_string_add(&sample->name, (struct perf_string){bytes_skip(body, name_at)});
         columns_add(&sample->columns, buffer_text(&sample->name), cell);
     }
-}
-
-static struct cell only_cell(struct blg_item item)
-{
-    struct cursor entries =
-        list_entries(item.kind == BLG_ITEM_LIST ? item.body : (struct bytes){0});
-    struct cell cell = item.kind == BLG_ITEM_SINGLE ? single_cell(item.body) : (struct cell){0};
-    uint32_t name_at;
-
-    next_entry(&entries, &name_at, &cell);
-    return cell;
 }
 
 void blg_sample_fill(struct blg_sample *sample, const struct blg_layout *layout,

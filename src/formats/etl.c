@@ -72,7 +72,7 @@ static void take_kernel(struct cursor *cursor, enum layout layout, struct etl_re
         take_ids(cursor, record);
     record->ticks = cursor_u64(cursor);
     if (layout == SYSTEM)
-        record->cpu_time = cursor_u64(cursor);
+        cursor_skip(cursor, 8); /* ProcessorTime */
     /* The processor's own counters, where the trace asked for them. */
     cursor_skip(cursor, (size_t)8 * (extras & COUNTER_COUNT) + (extras & HAS_PEBS_INDEX ? 8 : 0));
 }
@@ -89,7 +89,7 @@ static void take_classic(struct cursor *cursor, enum layout layout, struct etl_r
     take_ids(cursor, record);
     record->ticks = cursor_u64(cursor);
     record->provider = guid_take(cursor);
-    record->cpu_time = cursor_u64(cursor);
+    cursor_skip(cursor, 8); /* ProcessorTime */
     if (layout == INSTANCE)
         cursor_skip(cursor, INSTANCE_IDS_SIZE);
 }
@@ -138,7 +138,7 @@ static void take_event(struct cursor *cursor, struct etl_record *record)
     record->opcode = cursor_u8(cursor);
     record->task = cursor_u16(cursor);
     record->keywords = cursor_u64(cursor);
-    record->cpu_time = cursor_u64(cursor);
+    cursor_skip(cursor, 8); /* ProcessorTime */
     record->activity = guid_take(cursor);
     record->is_text = flags & FLAG_TEXT;
     if (flags & FLAG_EXTENDED)

@@ -40,7 +40,6 @@ struct etl_record {
     struct guid provider;
     struct guid activity;
     uint64_t keywords;
-    uint64_t cpu_time;
     uint16_t id, task;
     uint8_t group, opcode, version, level, channel;
     uint8_t pointer_size;

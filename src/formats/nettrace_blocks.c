@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/calendar.h"
+#include "formats/time_zone.h"
 #include "formats/varint.h"
 
 #include <inttypes.h>
@@ -51,23 +52,14 @@ void nettrace_blocks_release(struct nettrace_blocks *self)
 
 bool nettrace_read_header(struct nettrace_blocks *self, struct cursor *body, struct error *err)
 {
-    struct calendar_date date;
+    bool has_date = system_time_take(body, &self->header.start_ns);
 
-    date.year = cursor_u16(body);
-    date.month = cursor_u16(body);
-    cursor_u16(body); /* the day of the week */
-    date.day = cursor_u16(body);
-    date.hour = cursor_u16(body);
-    date.minute = cursor_u16(body);
-    date.second = cursor_u16(body);
-    date.millisecond = cursor_u16(body);
     self->start_ticks = cursor_u64(body);
 
     uint64_t frequency = cursor_u64(body);
     self->pointer_size = cursor_u32(body);
     self->header.pid = cursor_u32(body);
-    if (body->failed || !calendar_time(date, &self->header.start_ns) || frequency == 0 ||
-        frequency > MAX_TICKS_PER_SECOND)
+    if (body->failed || !has_date || frequency == 0 || frequency > MAX_TICKS_PER_SECOND)
         return error_set(err, "the header has no valid time");
     self->ticks_per_second = frequency;
     return true;
@@ -99,7 +91,7 @@ static struct records begin_records(struct cursor *block)
 static void take_compressed(struct records *record)
 {
     struct cursor *block = record->block;
-    uint8_t flags = cursor_take(block, 1).data[0];
+    uint8_t flags = cursor_u8(block);
 
     if (flags & HAS_KIND)
         record->kind_id = (uint32_t)varint_take(block);

@@ -1,11 +1,10 @@
 #include "base/array.h"
 #include "base/calendar.h"
 #include "base/encoding.h"
-#include "base/json.h"
-#include "base/number.h"
+#include "base/guid.h"
 #include "formats/nettrace_kind.h"
+#include "formats/payload_value.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -19,49 +18,10 @@ struct decoder {
 
 void nettrace_take_string(struct cursor *cursor, struct buffer *utf8)
 {
-    struct text rest = bytes_as_text(bytes_skip(cursor->bytes, cursor->at));
-    size_t size = 0;
+    struct bytes units = cursor_utf16(cursor);
 
-    while (cursor_u16(cursor) != 0)
-        size += 2;
     if (!cursor->failed)
-        encoding_add(utf8, text_head(rest, size), ENCODING_UTF16_LE);
-}
-
-static uint8_t take_byte(struct cursor *payload)
-{
-    struct bytes byte = cursor_take(payload, 1);
-
-    return byte.size > 0 ? byte.data[0] : 0;
-}
-
-static double take_real(struct cursor *payload, uint32_t type)
-{
-    union {
-        uint32_t bits;
-        float real;
-    } narrow;
-    union {
-        uint64_t bits;
-        double real;
-    } wide;
-
-    if (type == NETTRACE_FLOAT) {
-        narrow.bits = cursor_u32(payload);
-        return narrow.real;
-    }
-    wide.bits = cursor_u64(payload);
-    return wide.real;
-}
-
-static void take_guid(struct cursor *payload, struct buffer *texts)
-{
-    buffer_add_format(texts, "%08" PRIx32, cursor_u32(payload));
-    buffer_add_format(texts, "-%04x", (unsigned)cursor_u16(payload));
-    buffer_add_format(texts, "-%04x", (unsigned)cursor_u16(payload));
-    for (int i = 0; i < 8; i++)
-        buffer_add_format(texts, "%s%02x", i == 0 || i == 2 ? "-" : "",
-                          (unsigned)take_byte(payload));
+        encoding_add(utf8, bytes_as_text(units), ENCODING_UTF16_LE);
 }
 
 /* The buffer can still move, so a text has only its size. */
@@ -72,7 +32,7 @@ static struct value take_text(struct cursor *payload, uint32_t type, struct buff
     if (type == NETTRACE_STRING)
         nettrace_take_string(payload, texts);
     else if (type == NETTRACE_GUID)
-        take_guid(payload, texts);
+        buffer_add_string(texts, guid_text(guid_take(payload)).string);
     else
         encoding_add(texts, bytes_as_text(cursor_take(payload, 2)), ENCODING_UTF16_LE);
     return value_string((struct text){NULL, texts->size - start});
@@ -89,9 +49,9 @@ static struct value take_plain(struct decoder *self, uint32_t type, struct buffe
     case NETTRACE_BOOL:
         return (struct value){VALUE_BOOL, .integer = cursor_u32(payload) != 0};
     case NETTRACE_I8:
-        return value_long((int8_t)take_byte(payload));
+        return value_long((int8_t)cursor_u8(payload));
     case NETTRACE_U8:
-        return value_long(take_byte(payload));
+        return value_long(cursor_u8(payload));
     case NETTRACE_I16:
         return value_long((int16_t)cursor_u16(payload));
     case NETTRACE_U16:
@@ -105,7 +65,7 @@ static struct value take_plain(struct decoder *self, uint32_t type, struct buffe
         return value_long((int64_t)cursor_u64(payload));
     case NETTRACE_FLOAT:
     case NETTRACE_DOUBLE:
-        return value_real(take_real(payload, type));
+        return payload_take_real(payload, type == NETTRACE_FLOAT);
     case NETTRACE_TIME:
         if (calendar_from_filetime(cursor_u64(payload), &value.integer))
             value.type = VALUE_DATETIME;
@@ -122,24 +82,13 @@ static struct value take_plain(struct decoder *self, uint32_t type, struct buffe
 
 static void add_element(struct decoder *self, uint32_t type)
 {
-    struct buffer *json = &self->fields->texts;
     struct buffer *element = &self->fields->element;
 
     buffer_truncate(element, 0);
-
     struct value value = take_plain(self, type, element);
     if (value.type == VALUE_STRING)
-        json_add_string(json, buffer_text(element));
-    else if (value.type == VALUE_DATETIME)
-        json_add_string(json, text_from(calendar_rfc3339(value.integer).string));
-    else if (value.type == VALUE_BOOL)
-        buffer_add_string(json, value.integer ? "true" : "false");
-    else if (value.type == VALUE_LONG)
-        number_add_i64(json, value.integer);
-    else if (value.type == VALUE_REAL && isfinite(value.real))
-        number_add_exact(json, value.real);
-    else
-        buffer_add_string(json, "null");
+        value.text = buffer_text(element);
+    payload_add_json(&self->fields->texts, value);
 }
 
 /* An element that is a structure becomes an array of its members. */

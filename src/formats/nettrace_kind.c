@@ -48,13 +48,11 @@ static void extend_path(struct cursor *cursor, struct buffer *path)
 /* In the first form a structure's name follows its members, so they are walked twice. */
 static void skip_members(struct cursor *list, int depth)
 {
-    struct buffer nowhere = {.failed = true};
-
     list->failed |= depth > MAX_DEPTH;
     for (uint32_t left = cursor_u32(list); left > 0 && !list->failed; left--) {
         if (cursor_u32(list) == NETTRACE_STRUCT)
             skip_members(list, depth + 1);
-        nettrace_take_string(list, &nowhere);
+        cursor_utf16(list);
     }
 }
 
@@ -125,10 +123,10 @@ static void read_members(struct draft *draft, struct cursor *metadata)
 
     while (is_read && !metadata->failed && cursor_left(metadata) > 0) {
         uint32_t size = cursor_u32(metadata);
-        struct bytes tag = cursor_take(metadata, 1);
+        uint8_t tag = cursor_u8(metadata);
         struct cursor list = cursor_part(metadata, size);
 
-        if (!list.failed && tag.data[0] == TAG_FIELDS) {
+        if (!list.failed && tag == TAG_FIELDS) {
             draft->count = 0;
             buffer_truncate(&draft->texts, names_end);
             is_read = read_second_form(draft, &list, &path, 0);

@@ -1,13 +1,13 @@
 #include "formats/perf_namer.h"
 
 #include "base/array.h"
+#include "base/charset.h"
 #include "base/encoding.h"
 #include "base/utf8.h"
 #include "os/code_page.h"
 
 #include <stdlib.h>
 
-enum { CODE_PAGE_UTF16 = 1200, CODE_PAGE_WESTERN = 1252, CODE_PAGE_UTF8 = 65001 };
 enum { ASCII_END = 0x80 };
 
 static void add_wide(struct buffer *utf8, struct bytes bytes, bool is_big_endian)
@@ -43,9 +43,9 @@ static bool is_ascii(struct text text)
 static void add_narrow(struct buffer *utf8, struct text text, uint32_t code_page)
 {
     text = text_head(text, text_find(text, '\0'));
-    if (code_page == CODE_PAGE_UTF8 || is_ascii(text))
+    if (code_page == CHARSET_UTF8 || is_ascii(text))
         encoding_add(utf8, text, ENCODING_UTF8);
-    else if (code_page == CODE_PAGE_WESTERN || !code_page_add(utf8, text, code_page))
+    else if (code_page == CHARSET_WESTERN || !code_page_add(utf8, text, code_page))
         encoding_add(utf8, text, ENCODING_WINDOWS_1252);
 }
 
@@ -53,7 +53,7 @@ void perf_string_add(struct buffer *utf8, struct perf_string string)
 {
     struct bytes bytes = bytes_head(string.bytes, PERF_STRING_MAX_SIZE);
 
-    if (string.code_page == 0 || string.code_page == CODE_PAGE_UTF16)
+    if (string.code_page == 0 || string.code_page == CHARSET_UTF16_LE)
         add_wide(utf8, bytes, string.is_big_endian);
     else
         add_narrow(utf8, bytes_as_text(bytes), string.code_page);

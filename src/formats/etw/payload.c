@@ -1,11 +1,8 @@
 #include "formats/etw/payload.h"
 
-#include "base/calendar.h"
 #include "base/json.h"
-#include "base/number.h"
 #include "formats/etw/scalar.h"
-
-#include <math.h>
+#include "formats/payload_value.h"
 
 /* A payload has at most 64 KiB. */
 enum { MAX_TEXT_BYTES = 1 << 20 };
@@ -72,22 +69,6 @@ static struct value take_scalar(struct walk *walk, size_t index, struct buffer *
 
 /* --- Arrays, which become JSON -------------------------------------------------------------- */
 
-static void add_json_value(struct buffer *out, struct value value)
-{
-    if (value.type == VALUE_LONG)
-        number_add_i64(out, value.integer);
-    else if (value.type == VALUE_REAL && isfinite(value.real))
-        number_add_exact(out, value.real);
-    else if (value.type == VALUE_BOOL)
-        buffer_add_string(out, value.integer ? "true" : "false");
-    else if (value.type == VALUE_DATETIME)
-        json_add_string(out, text_from(calendar_rfc3339(value.integer).string));
-    else if (value.type == VALUE_STRING)
-        json_add_string(out, value.text);
-    else
-        buffer_add_string(out, "null");
-}
-
 static void add_json_array(struct walk *walk, size_t index);
 
 static void add_json_element(struct walk *walk, size_t index)
@@ -97,7 +78,7 @@ static void add_json_element(struct walk *walk, size_t index)
 
     if (field->type != ETW_STRUCT) {
         buffer_truncate(&walk->payload->element, 0);
-        add_json_value(out, take_scalar(walk, index, &walk->payload->element));
+        payload_add_json(out, take_scalar(walk, index, &walk->payload->element));
         return;
     }
     buffer_add_byte(out, '{');

@@ -5,6 +5,7 @@
 #include "base/guid.h"
 #include "base/number.h"
 #include "base/utf8.h"
+#include "formats/payload_value.h"
 #include "formats/time_zone.h"
 
 #include <inttypes.h>
@@ -54,14 +55,11 @@ static void add_ansi(struct buffer *texts, struct cursor *cursor, size_t size, b
     struct text string =
         bytes_as_text(has_size ? cursor_take(cursor, size) : bytes_skip(cursor->bytes, cursor->at));
     size_t end = text_find(string, '\0');
-    bool is_utf8 = true;
 
     if (!has_size)
         cursor_skip(cursor, end == string.size && end > 0 ? end : end + 1);
     string = text_head(string, end);
-    for (struct text rest = string; rest.size > 0 && is_utf8;)
-        is_utf8 = utf8_next(&rest) != UTF8_REPLACEMENT;
-    encoding_add(texts, string, is_utf8 ? ENCODING_UTF8 : ENCODING_WINDOWS_1252);
+    encoding_add(texts, string, utf8_is_valid(string) ? ENCODING_UTF8 : ENCODING_WINDOWS_1252);
 }
 
 static void add_address(struct buffer *texts, struct bytes address)
@@ -161,18 +159,6 @@ static void add_text(struct buffer *texts, struct cursor *cursor, struct etw_sca
 
 /* --- Numbers and times ---------------------------------------------------------------------- */
 
-static struct value take_real(struct cursor *cursor, bool is_narrow)
-{
-    uint64_t bits = is_narrow ? cursor_u32(cursor) : cursor_u64(cursor);
-    uint32_t narrow_bits = (uint32_t)bits;
-    float narrow;
-    double wide;
-
-    memcpy(&narrow, &narrow_bits, sizeof narrow);
-    memcpy(&wide, &bits, sizeof wide);
-    return value_real(is_narrow ? narrow : wide);
-}
-
 static struct value take_time(struct cursor *cursor, bool is_filetime)
 {
     int64_t time_ns = 0;
@@ -212,7 +198,7 @@ static struct value take_plain(struct cursor *cursor, struct etw_scalar scalar,
             scalar.pointer_size == 4 ? cursor_u32(cursor) : cursor_u64(cursor), texts);
     case ETW_FLOAT:
     case ETW_DOUBLE:
-        return take_real(cursor, scalar.type == ETW_FLOAT);
+        return payload_take_real(cursor, scalar.type == ETW_FLOAT);
     case ETW_FILETIME:
     case ETW_SYSTEMTIME:
         return take_time(cursor, scalar.type == ETW_FILETIME);

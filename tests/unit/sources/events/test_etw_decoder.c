@@ -72,6 +72,11 @@ TEST(strings_end_at_their_terminator_their_length_or_the_end)
                   "\2h\0i\0\xE9\0\xC3\xA9\0z\0", " n=2 a='hi' b='é' c='é' d='z'");
 }
 
+TEST(a_replacement_character_is_utf8_like_any_other)
+{
+    assert_fields(DATA("a", "AnsiString", ""), "\xC3\xA9\xEF\xBF\xBD", " a='\xC3\xA9\xEF\xBF\xBD'");
+}
+
 TEST(arrays_become_json_and_structures_fields)
 {
     assert_fields(DATA("n", "UInt8", "") "<struct name='all' count='n'>" DATA("k", "AnsiString", "")
@@ -180,6 +185,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST_IN_FOLDER(each_type_becomes_its_value),
         TEST_IN_FOLDER(strings_end_at_their_terminator_their_length_or_the_end),
+        TEST_IN_FOLDER(a_replacement_character_is_utf8_like_any_other),
         TEST_IN_FOLDER(arrays_become_json_and_structures_fields),
         TEST_IN_FOLDER(fields_end_where_the_payload_or_its_description_does),
         TEST_IN_FOLDER(another_version_has_the_name_but_not_the_fields),
