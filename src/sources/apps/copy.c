@@ -54,9 +54,7 @@ static bool parse_table(struct copy *copy, struct error *err)
     declaration->counters = copy->counters;
     declaration->count = copy->header.counter_count;
     for (size_t i = 0; i < declaration->count; i++) {
-        struct bytes kind = cursor_take(&table, 1);
-
-        copy->counters[i].kind = kind.size > 0 ? kind.data[0] : 0;
+        copy->counters[i].kind = cursor_u8(&table);
         copy->counters[i].name = take_string(&table);
         copy->counters[i].help = take_string(&table);
     }

@@ -2,6 +2,7 @@
 
 #include "base/quantity.h"
 #include "formats/capture.h"
+#include "os/disk.h"
 
 #include <stdlib.h>
 #include <uv.h>
@@ -55,14 +56,10 @@ struct capture_writer *capture_writer_open(const char *path, bool may_overwrite,
 
 void capture_writer_close(struct capture_writer *writer)
 {
-    uv_fs_t request;
-
     if (!writer)
         return;
-    if (writer->owns_file) {
-        uv_fs_close(NULL, &request, writer->file, NULL);
-        uv_fs_req_cleanup(&request);
-    }
+    if (writer->owns_file)
+        disk_close(writer->file);
     buffer_release(&writer->headers);
     buffer_release(&writer->round);
     free(writer);

@@ -1,3 +1,4 @@
+#include "os/disk.h"
 #include "os/pipe.h"
 #include "os/signals.h"
 #include "sources/logs/input_state.h"
@@ -51,14 +52,10 @@ struct input *input_open(const char *path, struct error *err)
 
 void input_close(struct input *input)
 {
-    uv_fs_t request;
-
     if (!input)
         return;
-    if (input->owns_file) {
-        uv_fs_close(NULL, &request, input->file, NULL);
-        uv_fs_req_cleanup(&request);
-    }
+    if (input->owns_file)
+        disk_close(input->file);
     buffer_release(&input->held);
     free(input->name);
     free(input);

@@ -1,4 +1,5 @@
 /* Reading an input that is being written. */
+#include "os/disk.h"
 #include "os/pipe.h"
 #include "sources/logs/input_state.h"
 
@@ -54,8 +55,7 @@ bool input_start_over(struct input *input)
         input->failure = file;
         return false;
     }
-    uv_fs_close(NULL, &request, input->file, NULL);
-    uv_fs_req_cleanup(&request);
+    disk_close(input->file);
     buffer_truncate(&input->held, 0);
     input->file = file;
     input->start = 0;

@@ -20,7 +20,7 @@ struct text_style {
     uint32_t said; /* a bit for each remark */
 };
 
-enum text_doubt { DOUBT_NONE, DOUBT_DATE_ORDER, DOUBT_MARK };
+enum text_doubt { DOUBT_DATE_ORDER, DOUBT_MARK };
 
 void text_style_init(struct text_style *style, const struct replay_options *options,
                      const char *name);

@@ -80,7 +80,7 @@ static void *open_counters(const struct source_options *options, struct error *e
         return self;
     if (self)
         free_counters(self);
-    error_format(err, "out of memory");
+    error_no_memory(err);
     return NULL;
 }
 

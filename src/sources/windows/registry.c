@@ -20,7 +20,7 @@ struct registry *registry_open(struct error *err)
     struct registry *registry = calloc(1, sizeof *registry);
 
     if (!registry) {
-        error_format(err, "out of memory");
+        error_no_memory(err);
         return NULL;
     }
     registry->block.limit = PERF_BLOCK_MAX_SIZE;

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <wchar.h>
 
-enum { MAX_LISTING_BYTES = 256 << 20, NS_PER_TICK = 100 };
+enum { NS_PER_TICK = 100 };
 
 /* As the runtime takes up one client it opens the pipe for the next. A client that connects at that
  * very moment is never answered, at least under Wine, and neither is any after it. */
@@ -28,12 +28,8 @@ struct windows_process {
 
 struct dotnet_system *dotnet_system_new(const char *proc_root)
 {
-    struct dotnet_system *system = calloc(1, sizeof *system);
-
     (void)proc_root;
-    if (system)
-        system->listing.limit = MAX_LISTING_BYTES;
-    return system;
+    return calloc(1, sizeof(struct dotnet_system));
 }
 
 void dotnet_system_free(struct dotnet_system *system)

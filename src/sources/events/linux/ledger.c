@@ -3,6 +3,7 @@
 #include "sources/events/linux/ledger.h"
 
 #include "base/array.h"
+#include "base/calendar.h"
 #include "base/map.h"
 #include "os/clock.h"
 #include "sources/events/event_stream.h"
@@ -14,9 +15,8 @@
 
 enum {
     MAX_ACCOUNTS = 1 << 20,
-    MILLISECOND_NS = 1000000,
-    SHORTEST_PERIOD_NS = 100 * MILLISECOND_NS,
-    LONGEST_PERIOD_NS = 1000 * MILLISECOND_NS,
+    SHORTEST_PERIOD_NS = 100 * NS_PER_MS,
+    LONGEST_PERIOD_NS = NS_PER_SECOND,
     /* A socket leaves the list when its connection ends, but its notice comes only when its program
      * closes it, or never if there was no room. */
     KEEP_UNLISTED_MS = 60000,
@@ -107,7 +107,7 @@ static void on_report(void *context, const struct socket_report *report)
 {
     struct ledger *self = context;
 
-    self->now_ms = clock_monotonic_ns() / MILLISECOND_NS;
+    self->now_ms = clock_monotonic_ns() / NS_PER_MS;
 
     struct account *account = find_account(self, report);
     if (!account) {
@@ -140,7 +140,7 @@ struct ledger *ledger_open(const struct scan *scan, struct error *err)
         self->period_ns = LONGEST_PERIOD_NS;
     else
         self->period_ns = window_ns < SHORTEST_PERIOD_NS ? SHORTEST_PERIOD_NS : window_ns;
-    self->opened_ms = clock_monotonic_ns() / MILLISECOND_NS;
+    self->opened_ms = clock_monotonic_ns() / NS_PER_MS;
     self->diag = sock_diag_open(on_report, self, err);
     if (!self->diag || !sock_diag_list(self->diag, err) ||
         !sock_diag_read_notices(self->diag, 0, err)) {
@@ -169,7 +169,7 @@ static bool list_sockets(struct ledger *self, int64_t period_end_ns, struct erro
         return false;
     self->time_ns = 0;
 
-    uint64_t now_ms = clock_monotonic_ns() / MILLISECOND_NS;
+    uint64_t now_ms = clock_monotonic_ns() / NS_PER_MS;
     for (size_t i = self->count; i-- > 0;) {
         if (now_ms - self->accounts[i].listed_ms > KEEP_UNLISTED_MS)
             remove_account(self, i);
@@ -179,7 +179,7 @@ static bool list_sockets(struct ledger *self, int64_t period_end_ns, struct erro
 
 static int wait_ms(const struct ledger *self)
 {
-    int64_t left_ms = (self->listed_ns + self->period_ns - clock_utc_ns()) / MILLISECOND_NS + 1;
+    int64_t left_ms = (self->listed_ns + self->period_ns - clock_utc_ns()) / NS_PER_MS + 1;
     int64_t longest_ms = EVENT_STREAM_WAIT_MS - GATHER_MS;
 
     return left_ms < 0 ? 0 : (int)(left_ms < longest_ms ? left_ms : longest_ms);

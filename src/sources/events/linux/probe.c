@@ -3,6 +3,7 @@
  * table, comes through a ring. */
 #include "sources/events/linux/probe.h"
 
+#include "base/calendar.h"
 #include "os/clock.h"
 #include "sources/events/event_stream.h"
 #include "sources/events/linux/probe_loader.h"
@@ -19,10 +20,9 @@
 enum {
     STREAM_RING_BYTES = 8 << 20,
     OVERFLOW_RING_BYTES = 1 << 20,
-    MILLISECOND_NS = 1000000,
-    SHORTEST_MERGED_WINDOW_NS = MILLISECOND_NS,
-    RING_DISORDER_NS = 250 * MILLISECOND_NS, /* allowed between a record's time and its arrival */
-    WAIT_MS = EVENT_STREAM_WAIT_MS - 20,     /* a swap takes the rest */
+    SHORTEST_MERGED_WINDOW_NS = NS_PER_MS,
+    RING_DISORDER_NS = 250 * NS_PER_MS,  /* allowed between a record's time and its arrival */
+    WAIT_MS = EVENT_STREAM_WAIT_MS - 20, /* a swap takes the rest */
 };
 
 #define FIRST_PID_NAMESPACE_INODE 0xEFFFFFFC
@@ -62,7 +62,7 @@ static int64_t read_clock_shift_ns(void)
     if (text_strip_prefix(&rest, "monotonic") && text_next_word(&rest, &word) &&
         text_to_i64(word, &seconds) && text_next_word(&rest, &word) &&
         text_to_i64(word, &nanoseconds))
-        return seconds * 1000 * MILLISECOND_NS + nanoseconds;
+        return seconds * NS_PER_SECOND + nanoseconds;
     return 0;
 }
 
@@ -248,7 +248,7 @@ static void follow_clock(struct probe *self)
 {
     uint64_t boot_utc_ns = read_boot_utc_ns(self);
 
-    if (llabs((int64_t)(boot_utc_ns - self->plan.boot_utc_ns)) > MILLISECOND_NS &&
+    if (llabs((int64_t)(boot_utc_ns - self->plan.boot_utc_ns)) > NS_PER_MS &&
         self->bpf.bpf_map_update_elem(self->loaded.boot_utc_ns, &(uint32_t){0}, &boot_utc_ns,
                                       BPF_ANY) == 0)
         self->plan.boot_utc_ns = boot_utc_ns;

@@ -10,7 +10,7 @@
 
 #include <stdlib.h>
 
-enum { BATCH_BYTES = 16 << 20, MAX_PROCESS_LIST_BYTES = 256 << 20, MAX_NAME_SIZE = 1024 };
+enum { BATCH_BYTES = 16 << 20, MAX_NAME_SIZE = 1024 };
 
 struct live {
     struct listener listener;
@@ -53,7 +53,7 @@ static struct live *open_with(const struct event_request *request,
 
 static void name_running_processes(struct process_names *names)
 {
-    struct buffer memory = {.limit = MAX_PROCESS_LIST_BYTES};
+    struct buffer memory = {0};
     struct buffer name = {.limit = MAX_NAME_SIZE};
     struct error ignored;
 

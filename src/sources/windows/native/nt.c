@@ -15,6 +15,7 @@ static_assert(sizeof(struct nt_thread) == 80, "SYSTEM_THREAD_INFORMATION, on 64 
 
 enum {
     FIRST_PROCESS_BYTES = 256 << 10,
+    MAX_PROCESS_BYTES = 256 << 20,
     PROCESS_COMMAND_LINE_CLASS = 60, /* from Windows 8.1 on */
 };
 
@@ -67,6 +68,7 @@ const struct nt_process *nt_read_processes(struct buffer *memory, struct error *
 {
     size_t size = memory->size > FIRST_PROCESS_BYTES ? memory->size : FIRST_PROCESS_BYTES;
 
+    memory->limit = MAX_PROCESS_BYTES;
     for (;; size *= 2) {
         buffer_truncate(memory, 0);
         void *room = buffer_reserve(memory, size);

@@ -85,7 +85,7 @@ bool nt_read_time_of_day(struct nt_time_of_day *time, struct error *err);
 bool nt_read_processors(uint16_t group, struct nt_processor processors[NT_GROUP_SIZE],
                         size_t *count, struct error *err);
 
-/* The first process, or NULL on failure. They all lie in the buffer. */
+/* The first process, or NULL on failure. They all lie in the buffer, which starts as `{0}`. */
 const struct nt_process *nt_read_processes(struct buffer *memory, struct error *err);
 /* NULL after the last. */
 const struct nt_process *nt_next_process(const struct nt_process *process);

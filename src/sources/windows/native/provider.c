@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { MAX_LISTING_BYTES = 256 << 20, NS_PER_TICK = 100 };
+enum { NS_PER_TICK = 100 };
 
 const struct schema *const native_schemas[] = {
     &native_processor.schema,
@@ -45,7 +45,6 @@ struct native_provider *native_provider_new(const struct perf_names *names,
     provider->names = names;
     provider->rows.labeller = labeller;
     provider->name.limit = 4 * (size_t)FRAME_MAX_NAME;
-    provider->listing.limit = MAX_LISTING_BYTES;
     return provider;
 }
 
@@ -74,7 +73,7 @@ static const struct schema *localize(struct native_provider *provider, struct sc
     struct counter_def *counters = calloc(draft.counter_count, sizeof *counters);
 
     if (!counters) {
-        error_format(err, "out of memory");
+        error_no_memory(err);
         return NULL;
     }
     add_local_name(&draft.alias, provider->names);

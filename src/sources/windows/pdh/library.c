@@ -75,7 +75,7 @@ struct pdh *pdh_open(struct error *err)
     struct pdh *pdh = calloc(1, sizeof *pdh);
 
     if (!pdh) {
-        error_format(err, "out of memory");
+        error_no_memory(err);
         return NULL;
     }
     pdh->answer.limit = MAX_ANSWER_BYTES;
