@@ -1,6 +1,7 @@
 #include "history/chunk.h"
 
 #include "base/array.h"
+#include "base/utf8.h"
 #include "history/column.h"
 
 #include <stdlib.h>
@@ -132,7 +133,7 @@ static bool are_labels(struct text labels)
     for (size_t i = 0; i < labels.size; i++)
         ends += labels.data[i] == '\0';
     return ends % 2 == 0 && (labels.size == 0 || labels.data[labels.size - 1] == '\0') &&
-           format_is_text(labels);
+           utf8_is_valid(labels);
 }
 
 static bool take_instance(struct cursor *cursor, uint64_t flags, struct instance *instance)
@@ -143,7 +144,7 @@ static bool take_instance(struct cursor *cursor, uint64_t flags, struct instance
     instance->identity = cursor_u64(cursor);
     instance->name = bytes_as_text(format_take_bytes(cursor));
     instance->labels = bytes_as_text(format_take_bytes(cursor));
-    return instance->name.size <= FORMAT_MAX_NAME_BYTES && format_is_text(instance->name) &&
+    return instance->name.size <= FORMAT_MAX_NAME_BYTES && utf8_is_valid(instance->name) &&
            text_find(instance->name, '\0') == instance->name.size && are_labels(instance->labels);
 }
 

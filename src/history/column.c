@@ -185,14 +185,9 @@ void column_add(struct buffer *out, uint64_t *numbers, size_t count, bool are_re
 
 /* --- Reading -------------------------------------------------------------------------------- */
 
-static inline uint8_t take_byte(struct cursor *cursor)
-{
-    return cursor_skip(cursor, 1) ? cursor->bytes.data[cursor->at - 1] : 0;
-}
-
 static inline uint64_t take_bits(struct cursor *cursor)
 {
-    unsigned sizes = take_byte(cursor);
+    unsigned sizes = cursor_u8(cursor);
     unsigned size = sizes % (1U << SIZE_BITS);
     unsigned skipped = sizes >> SIZE_BITS;
     uint64_t bits = 0;
@@ -263,7 +258,7 @@ static inline uint64_t advance(struct column_reader *reader)
 struct column_reader column_begin(struct bytes column)
 {
     struct column_reader reader = {.cursor = {.bytes = column}};
-    uint8_t first = take_byte(&reader.cursor);
+    uint8_t first = cursor_u8(&reader.cursor);
 
     reader.coding = first % CODING_COUNT;
     if (first / CODING_COUNT < COUNT_OF(powers))

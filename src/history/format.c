@@ -1,7 +1,5 @@
 #include "history/format.h"
 
-#include "base/utf8.h"
-
 enum { WORD_SIZE = 8, REAL_FOLLOWS = 1 };
 
 void format_add_u64(struct buffer *out, uint64_t number)
@@ -24,19 +22,6 @@ struct bytes format_take_bytes(struct cursor *cursor)
 
     cursor->failed |= size > cursor_left(cursor);
     return cursor_take(cursor, (size_t)size);
-}
-
-bool format_is_text(struct text text)
-{
-    while (text.size > 0) {
-        size_t before = text.size;
-
-        if ((signed char)text.data[0] >= 0)
-            text = text_skip(text, 1);
-        else if (utf8_next(&text) == UTF8_REPLACEMENT && before - text.size == 1)
-            return false;
-    }
-    return true;
 }
 
 void format_add_real(struct buffer *out, double value)

@@ -170,8 +170,6 @@ void format_add_u64(struct buffer *out, uint64_t number);
 /* A size, and that many bytes. */
 void format_add_text(struct buffer *out, struct text text);
 struct bytes format_take_bytes(struct cursor *cursor);
-/* Whether it is valid UTF-8. */
-bool format_is_text(struct text text);
 /* A double, in few bytes if it is whole. */
 void format_add_real(struct buffer *out, double value);
 double format_take_real(struct cursor *cursor);

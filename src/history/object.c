@@ -43,7 +43,7 @@ static const char *take_string(struct cursor *cursor)
     struct text rest = bytes_as_text(bytes_skip(cursor->bytes, cursor->at));
     struct text string = text_head(rest, text_find(rest, '\0'));
 
-    cursor->failed |= !format_is_text(string);
+    cursor->failed |= !utf8_is_valid(string);
     return cursor_skip(cursor, string.size + 1) ? string.data : "";
 }
 

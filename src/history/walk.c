@@ -4,8 +4,8 @@
 
 #include <inttypes.h>
 
-/* How a read of something went. */
-enum result { RESULT_WHOLE, RESULT_NONE, RESULT_DAMAGED, RESULT_FAILED };
+/* How a read of something went. Only a chunk is skipped: for its damage, or as not wanted. */
+enum result { RESULT_WHOLE, RESULT_NONE, RESULT_DAMAGED, RESULT_SKIPPED, RESULT_FAILED };
 
 static enum result ask(struct walk *walk, const char *statement, struct parameters parameters,
                        struct answer *answer, struct error *err)
@@ -141,7 +141,6 @@ static enum result read_blocks(struct walk *walk, int64_t id, struct error *err)
     return RESULT_WHOLE;
 }
 
-/* RESULT_DAMAGED for any chunk that is passed over. */
 static enum result read_chunk(struct walk *walk, int64_t id, struct error *err)
 {
     struct chunk *chunk = &walk->chunk;
@@ -162,7 +161,7 @@ static enum result read_chunk(struct walk *walk, int64_t id, struct error *err)
                 "the chunk that begins with round %" PRId64 " is damaged, and is lost", id + 1);
         walk->damaged_id = id + 1;
         distrust_index(walk);
-        return RESULT_DAMAGED;
+        return RESULT_SKIPPED;
     }
 
     int64_t end = id + (int64_t)chunk->round_count;
@@ -171,9 +170,11 @@ static enum result read_chunk(struct walk *walk, int64_t id, struct error *err)
     walk->next_number = end;
     if (chunk->last_ns < walk->setup.since_ns || chunk->first_ns >= walk->setup.until_ns ||
         (walk->setup.passes_over && walk->setup.passes_over(walk->setup.context, chunk)))
-        return RESULT_DAMAGED;
-    if ((result = read_directory(walk, id, err)) == RESULT_DAMAGED)
+        return RESULT_SKIPPED;
+    if ((result = read_directory(walk, id, err)) == RESULT_DAMAGED) {
         walk_note_damage(walk, "all of it is");
+        return RESULT_SKIPPED;
+    }
     if (result != RESULT_WHOLE)
         return result;
     walk->setup.choose(walk->setup.context, walk);
@@ -195,9 +196,9 @@ static enum result read_next(struct walk *walk, struct error *err)
 enum walk_step walk_next(struct walk *walk, struct error *err)
 {
     struct database *database = &walk->setup.history->database;
-    enum result result = RESULT_DAMAGED;
+    enum result result = RESULT_SKIPPED;
 
-    while (result == RESULT_DAMAGED) {
+    while (result == RESULT_SKIPPED) {
         result = database_run(database, "BEGIN", err) ? read_next(walk, err) : RESULT_FAILED;
         database_roll_back(database);
     }
