@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "base/number.h"
 #include "model/frame.h"
+#include "query/mistake.h"
 #include "query/query.h"
 #include "query/scalar.h"
 
@@ -74,12 +75,8 @@ struct value literal_span_with_unit(struct text text)
     while (size > 0 && text.data[size - 1] >= 'a' && text.data[size - 1] <= 'z')
         size--;
     for (size_t i = 0; i < COUNT_OF(units); i++) {
-        struct text names = text_from(units[i].names), name;
-
-        while (text_next_word(&names, &name)) {
-            if (text_equal(name, text_skip(text, size)))
-                return span_of(literal_number(text_trim(text_head(text, size))), units[i].ns);
-        }
+        if (word_is_listed(text_skip(text, size), units[i].names))
+            return span_of(literal_number(text_trim(text_head(text, size))), units[i].ns);
     }
     return SCALAR_NULL;
 }

@@ -30,5 +30,5 @@ bool mistake_is_unsupported(enum name_kind kind, struct text name);
 bool mistake_name(struct mistakes *mistakes, struct text at, enum name_kind kind, struct text name,
                   struct text nearest);
 
-/* Whether a word is in a list of words with spaces between. */
+/* Whether a word is in a list of words with spaces between. `geo_*` lists all that start so. */
 bool word_is_listed(struct text word, const char *list);

@@ -184,7 +184,7 @@ static struct node *parse_operation(struct parser *parser, struct node *left, si
     lexer_next(parser->lexer);
 
     struct node *node = add_arg(parser, new_node(parser, NODE_OPERATOR, at, name), left);
-    if (text_is(name, "between") || word_is_listed(name, "in in~ has_any")) {
+    if (word_is_listed(name, "between in in~ has_any")) {
         /* The brackets nest like any others. */
         if (!check_depth(parser, parser->depth++))
             return NULL;

@@ -1,5 +1,4 @@
-/* Makes expressions: checks their types, converts what is dynamic, and computes what is constant.
- */
+/* Makes expressions: checks their types, converts what is dynamic and folds constants. */
 #include "query/compiler.h"
 #include "query/scalar.h"
 

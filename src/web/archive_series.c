@@ -124,7 +124,7 @@ static uint32_t enter(struct drawing *self, const struct series *series)
 {
     const struct archive_choice *choice = self->choice;
     struct entry entry = {.name_at = self->names.size,
-                          .is_total = series->instance && series->instance->is_total,
+                          .is_total = series_is_total(series),
                           .plot = plot_start(bucket_width_ms(self))};
     bool is_selected = choice->path_count == 0;
 

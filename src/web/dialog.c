@@ -24,7 +24,7 @@ struct dialog *dialog_new(const struct request *request, int topic)
         .topic = topic,
         .query = {.limit = REQUEST_MAX_BYTES},
         .body = {.limit = REQUEST_MAX_BODY_BYTES},
-        .accepts_gzip = request_weight(request, "Accept-Encoding", "gzip") > 0,
+        .accepts_gzip = request_accepts_gzip(request),
         .holders = 2,
     };
     buffer_add(&dialog->query, request->query);

@@ -231,3 +231,8 @@ int request_weight(const struct request *request, const char *header, const char
     }
     return best;
 }
+
+bool request_accepts_gzip(const struct request *request)
+{
+    return request_weight(request, "Accept-Encoding", "gzip") > 0;
+}

@@ -52,3 +52,4 @@ bool request_next_parameter(struct text *query, const char *name, struct buffer 
 /* How much the client likes a choice, by a header that lists them with `q` weights: from 0 to
  * 1000, or -1 if it is not listed. Letter case and other parameters do not count. */
 int request_weight(const struct request *request, const char *header, const char *choice);
+bool request_accepts_gzip(const struct request *request);

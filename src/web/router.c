@@ -56,7 +56,7 @@ static struct body *page_body(struct router *self, bool is_gzipped)
 
 static struct response answer_page(struct router *self, const struct request *request)
 {
-    bool is_gzipped = self->gzip && request_weight(request, "Accept-Encoding", "gzip") > 0;
+    bool is_gzipped = self->gzip && request_accepts_gzip(request);
     struct buffer *headers = &self->page_headers;
 
     if (!only_reads(request))

@@ -104,7 +104,7 @@ static struct response answer_metrics(struct scrapes *self, const struct request
                                       struct posting posting)
 {
     enum exposition exposition = exposition_for(request);
-    bool is_gzipped = self->gzip && request_weight(request, "Accept-Encoding", "gzip") > 0;
+    bool is_gzipped = self->gzip && request_accepts_gzip(request);
 
     if (!posting.snapshot)
         return NO_ROUND;

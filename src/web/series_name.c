@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "base/number.h"
 #include "model/match.h"
+#include "query/query.h"
 
 enum { MAX_PATH_BYTES = 64 << 10 };
 
@@ -29,18 +30,6 @@ static void add_path(struct buffer *json, struct path path)
     add_member(json, "\"path\":", buffer_text(&text));
     json->failed |= text.failed;
     buffer_release(&text);
-}
-
-static void add_labels(struct buffer *json, struct text labels)
-{
-    size_t count = 0;
-
-    for (struct text key, value; instance_next_label(&labels, &key, &value); count++) {
-        add_member(json, count == 0 ? ",\"labels\":{" : ",", key);
-        add_member(json, ":", value);
-    }
-    if (count > 0)
-        buffer_add_byte(json, '}');
 }
 
 static void add_matches(struct buffer *json, const struct series *series, const struct path *paths,
@@ -73,10 +62,12 @@ void series_name_add(struct buffer *json, const struct series *series, const str
     else
         buffer_add_string(json, ",\"instance\":null");
     add_member(json, ",\"counter\":", path.counter);
-    if (instance)
-        add_labels(json, instance->labels);
+    if (instance && instance->labels.size > 0) {
+        buffer_add_string(json, ",\"labels\":");
+        query_add_value(json, (struct value){VALUE_LABELS, .text = instance->labels});
+    }
     add_member(json, ",\"unit\":", text_from(schema_unit_name(series->counter)));
-    buffer_add_format(json, ",\"is_total\":%s", instance && instance->is_total ? "true" : "false");
+    buffer_add_format(json, ",\"is_total\":%s", series_is_total(series) ? "true" : "false");
     if (path_count > 0)
         add_matches(json, series, paths, path_count);
 }

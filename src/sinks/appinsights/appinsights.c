@@ -124,7 +124,7 @@ static struct tally *find_tally(struct encoder *self, const struct series *serie
 static void encode(void *encoder, const struct round *round)
 {
     struct encoder *self = encoder;
-    int64_t start_ns = round->time_ns - round->time_ns % ((int64_t)self->window_ms * NS_PER_MS);
+    int64_t start_ns = calendar_round_down(round->time_ns, (int64_t)self->window_ms * NS_PER_MS);
 
     if (start_ns != self->window_start_ns)
         end_window(self);

@@ -13,8 +13,8 @@ struct verdict {
     /* Of a delivery in part. The courier cuts both down to what was posted. */
     uint64_t values_refused;
     uint64_t values_again; /* those that were added to `again` */
-    bool
-        is_throttled; /* of a retry: the protocol wants a long pause, unless Retry-After is given */
+    /* Of a retry: the protocol wants a long pause, unless Retry-After is given. */
+    bool is_throttled;
 };
 
 /* One post and its reply. */

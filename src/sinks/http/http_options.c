@@ -50,7 +50,9 @@ static const char *keep_and_release(struct settings *settings, struct buffer *bu
     return kept;
 }
 
-const char *http_option_text(struct settings *settings, struct origin origin, struct text text)
+/* An option's text, with each ${NAME} replaced if it came from a flag: a config's are replaced
+ * already. NULL after a mistake. */
+static const char *option_text(struct settings *settings, struct origin origin, struct text text)
 {
     struct buffer expanded = {.limit = ENDPOINT_MAX_SECRET};
     struct error err;
@@ -75,7 +77,7 @@ static bool read_secret(struct settings *settings, const struct setting *setting
                              secret->file);
         return secret->file != NULL;
     }
-    secret->text = http_option_text(settings, setting->origin, text_trim(text_from(setting->text)));
+    secret->text = option_text(settings, setting->origin, text_trim(text_from(setting->text)));
     return secret->text && (endpoint_value_is_valid(text_from(secret->text)) ||
                             settings_mistake(settings, setting->origin,
                                              "%s: expected one line of text, of at most %d bytes",
@@ -191,7 +193,7 @@ static const char *read_login_part(struct settings *settings, struct origin orig
     const char *part = NULL;
 
     if (url_add_decoded(&decoded, encoded) && !decoded.failed)
-        part = http_option_text(settings, origin, buffer_text(&decoded));
+        part = option_text(settings, origin, buffer_text(&decoded));
     else
         settings_mistake(settings, origin,
                          "in a URL's user and password, expected two hex digits after each %%, and "
@@ -227,7 +229,7 @@ static const char *keep_origin(struct settings *settings, struct url url)
 static bool read_proxy(struct settings *settings, const struct setting *setting,
                        struct http_proxy *proxy)
 {
-    const char *text = http_option_text(settings, setting->origin, text_from(setting->text));
+    const char *text = option_text(settings, setting->origin, text_from(setting->text));
     struct url url;
     struct error ignored;
 
@@ -315,7 +317,7 @@ bool http_options_aim(struct settings *settings, struct origin origin, const str
 
     url_add_target(&target, url);
     endpoint->origin = keep_origin(settings, *url);
-    endpoint->target = http_option_text(settings, origin, buffer_text(&target));
+    endpoint->target = option_text(settings, origin, buffer_text(&target));
     buffer_release(&target);
     if (!endpoint->origin || !endpoint->target)
         return false;

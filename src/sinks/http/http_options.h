@@ -18,9 +18,6 @@ bool http_options_read(struct settings *settings, const struct destination *dest
 bool http_options_aim(struct settings *settings, struct origin origin, const struct url *url,
                       struct http_options *options);
 
-/* An option's text, with each ${NAME} replaced if it came from a flag: a config's are replaced
- * already. NULL after a mistake. */
-const char *http_option_text(struct settings *settings, struct origin origin, struct text text);
 /* The options KEY and KEY_file. False after a mistake. */
 bool http_option_secret(struct settings *settings, const struct setting *map, const char *key,
                         struct secret *secret);

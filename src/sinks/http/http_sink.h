@@ -1,7 +1,5 @@
 /* What all outputs over HTTP share: the URL, the options, the dry run and the courier. A protocol
- * adds its encoder, and a row in the list of schemes for each of NAME+http and NAME+https:
- *
- *     {"otlp+http", http_sink_read, &otlp_protocol} */
+ * adds its encoder, and its rows in the list of schemes in sinks/sink.c. */
 #pragma once
 #include "config/options.h"
 #include "sinks/delivery/verdict.h"

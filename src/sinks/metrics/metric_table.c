@@ -117,8 +117,7 @@ static void take_value(struct metric_table *self, struct entry *entry, const str
     entry->read_ns = self->time_ns;
 }
 
-/* --- Series that are new, or were refused before -----------------------------------------------
- */
+/* --- Series that are new, or were refused before --------------------------------------------- */
 
 /* The tracker bounds the number of hosts. NULL when out of memory. */
 static const char *keep_host(struct metric_table *self, const char *host)
@@ -278,7 +277,7 @@ static void admit(struct metric_table *self, const struct sample *sample)
 
 static bool is_wanted(const struct series *series)
 {
-    return !series->instance || !series->instance->is_total || series->is_named;
+    return !series_is_total(series) || series->is_named;
 }
 
 static const struct hold *hold_of(const struct metric_table *self, const struct series *series)

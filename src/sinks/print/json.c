@@ -4,23 +4,7 @@
 #include "base/calendar.h"
 #include "base/json.h"
 #include "base/number.h"
-
-static void add_labels(struct buffer *out, struct text labels)
-{
-    struct text key;
-    struct text value;
-
-    if (labels.size == 0)
-        return;
-    buffer_add_string(out, ",\"labels\":");
-    for (char before = '{'; instance_next_label(&labels, &key, &value); before = ',') {
-        buffer_add_byte(out, before);
-        json_add_string(out, key);
-        buffer_add_byte(out, ':');
-        json_add_string(out, value);
-    }
-    buffer_add_byte(out, '}');
-}
+#include "query/query.h"
 
 static void add_raw(struct buffer *out, const struct sample *sample)
 {
@@ -60,8 +44,10 @@ static void add_sample(struct page *page, const char *time, const struct sample 
         number_add_exact(out, sample->value);
     else
         buffer_add_string(out, "null");
-    if (instance)
-        add_labels(out, instance->labels);
+    if (instance && instance->labels.size > 0) {
+        buffer_add_string(out, ",\"labels\":");
+        query_add_value(out, (struct value){VALUE_LABELS, .text = instance->labels});
+    }
     if (page->options.has_raw)
         add_raw(out, sample);
     buffer_add_string(out, "}\n");

@@ -36,15 +36,21 @@ void page_fail(struct page *page, const struct error *cause)
     page->has_failed = true;
 }
 
+bool print_text(const struct buffer *text, struct error *err)
+{
+    if (text->failed)
+        return error_no_memory(err);
+    return text->size == 0 ||
+           (fwrite(text->data, text->size, 1, stdout) == 1 && fflush(stdout) == 0) ||
+           error_errno(err, errno ? errno : EIO, "cannot write to standard output");
+}
+
 static bool write_text(struct page *page, struct error *err)
 {
-    if (page->text.failed)
-        return error_no_memory(err);
-    if (page->file)
-        return new_file_write(page->file, buffer_text(&page->text), err);
-    return page->text.size == 0 ||
-           (fwrite(page->text.data, page->text.size, 1, stdout) == 1 && fflush(stdout) == 0) ||
-           error_errno(err, errno ? errno : EIO, "cannot write to standard output");
+    if (!page->file)
+        return print_text(&page->text, err);
+    return page->text.failed ? error_no_memory(err)
+                             : new_file_write(page->file, buffer_text(&page->text), err);
 }
 
 static void write_out(struct page *page)

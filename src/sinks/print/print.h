@@ -19,5 +19,8 @@ struct print_options {
     size_t top; /* if not 0, only that many of each round, the highest first and totals aside */
 };
 
+/* Writes the text to standard output, and flushes that. A buffer that has failed is an error. */
+bool print_text(const struct buffer *text, struct error *err);
+
 /* The options must outlive the plan. */
 struct sink_plan print_plan(const struct print_options *options);

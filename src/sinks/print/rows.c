@@ -5,7 +5,6 @@
 #include "base/number.h"
 #include "base/utf8.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -242,13 +241,10 @@ bool row_printer_flush(struct row_printer *printer, bool is_last, struct error *
 
     if (is_last)
         add_header(printer);
-
-    bool has_failed = printer->held.failed;
+    out->failed |= printer->held.failed;
     lay_out_held(printer);
-    if (has_failed || out->failed)
-        return error_no_memory(err);
-    if (out->size > 0 && (fwrite(out->data, out->size, 1, stdout) != 1 || fflush(stdout) != 0))
-        return error_errno(err, errno ? errno : EIO, "cannot write to standard output");
+    if (!print_text(out, err))
+        return false;
     buffer_truncate(out, 0);
     return true;
 }

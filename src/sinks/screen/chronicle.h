@@ -38,8 +38,7 @@ struct chronicle {
     int64_t first_ns, last_ns; /* of the rounds */
 
     /* Private. */
-    struct chronicle_entry
-        *entries; /* a list, which starts at the unused entry 0 and ends with it */
+    struct chronicle_entry *entries; /* a list that starts and ends with the unused entry 0 */
     size_t capacity;
     uint32_t used, tail, first_free;
     struct map by_key;

@@ -2,9 +2,9 @@
  * pieces of them behind. The log's lines and the last picture go to the normal one, and stay. */
 #include "sinks/screen/screen.h"
 
+#include "sinks/print/print.h"
 #include "sinks/screen/picture.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
 #define ENTER "\033[?1049h\033[?25l" /* the alternate screen, without a cursor */
@@ -42,13 +42,9 @@ struct screen {
 
 static bool write_out(struct screen *screen, struct error *err)
 {
-    struct buffer *text = &screen->text;
-    bool is_written =
-        text->failed ? error_no_memory(err)
-                     : (fwrite(text->data, text->size, 1, stdout) == 1 && fflush(stdout) == 0) ||
-                           error_errno(err, errno ? errno : EIO, "cannot write to standard output");
+    bool is_written = print_text(&screen->text, err);
 
-    buffer_truncate(text, 0);
+    buffer_truncate(&screen->text, 0);
     return is_written;
 }
 
