@@ -2,7 +2,7 @@
 
 import type { Period } from "./data/types";
 
-export const VIEWS = ["charts", "statistics", "query", "status"] as const;
+const VIEWS = ["charts", "statistics", "query", "status"] as const;
 export type View = (typeof VIEWS)[number];
 
 export const SPANS = new Map([
@@ -53,7 +53,7 @@ function decodeCharts(fields: URLSearchParams): Chart[] {
   return charts;
 }
 
-export function decode(fragment: string): State {
+function decode(fragment: string): State {
   const fields = new URLSearchParams(fragment);
   const [from, to] = [Date.parse(fields.get("from") ?? ""), Date.parse(fields.get("to") ?? "")];
   return {
@@ -66,7 +66,7 @@ export function decode(fragment: string): State {
   };
 }
 
-export function encode({ view, span, period, charts, query, theme }: State): string {
+function encode({ view, span, period, charts, query, theme }: State): string {
   const fields = new URLSearchParams();
   const add = (name: string, value?: string) => {
     if (value !== undefined) fields.append(name, value);

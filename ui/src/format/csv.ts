@@ -12,7 +12,7 @@ function quote(field: Field): string {
   return `"${text.replaceAll('"', '""')}"`;
 }
 
-export function csvOf(rows: Field[][]): string {
+function csvOf(rows: Field[][]): string {
   return rows.map((row) => `${row.map(quote).join(",")}\r\n`).join("");
 }
 

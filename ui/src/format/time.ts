@@ -4,12 +4,12 @@ import type { Period } from "../data/types";
 
 const pad = (number: number, width = 2) => String(number).padStart(width, "0");
 
-export function formatDate(time: number): string {
+function formatDate(time: number): string {
   const date = new Date(time);
   return `${date.getFullYear()}-${pad(date.getMonth() + 1)}-${pad(date.getDate())}`;
 }
 
-export function formatClock(time: number): string {
+function formatClock(time: number): string {
   const date = new Date(time);
   return `${pad(date.getHours())}:${pad(date.getMinutes())}:${pad(date.getSeconds())}`;
 }
@@ -24,7 +24,7 @@ export function formatExactMoment(time: number): string {
   return formatMoment(time) + (milliseconds ? `.${pad(milliseconds, 3)}` : "");
 }
 
-export function formatZone(time: number): string {
+function formatZone(time: number): string {
   const minutes = -Math.round(new Date(time).getTimezoneOffset());
   const size = Math.abs(minutes);
   if (size === 0) return "UTC";
