@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from support.network import LOOPBACK, free_port
-from support.outage import SpoolingAgent, in_order_of_arrival, spool_files
+from support.outage import SpoolingAgent, in_order_of_arrival, spool_bytes, spool_files
 from support.wire import written
 
 LINE = r"\d{4}-\S+Z (info|warning|error): (?!.*\dZ ).*"
@@ -63,6 +63,24 @@ def test_a_full_disk_sends_the_log_to_standard_error_and_leaves_no_half_line(age
     run.process.wait_until(lambda: "connection refused" in log.read_text())
     assert f"went to standard error: {len(diverted)}\n" in log.read_text()
     assert all(re.fullmatch(LINE, line) for line in log.read_text().splitlines())
+
+
+def test_the_spool_is_written_again_when_its_full_disk_has_room(agent, namespace, tcp_collector):
+    disk, port = namespace.point("spool"), free_port()
+    namespace.run("mount", "-t", "tmpfs", "-o", "size=256k", "tmpfs", disk)
+    namespace.run("fallocate", "-l", "256k", f"{disk}/filler")
+    run = agent("--to", f"graphite://{LOOPBACK}:{port}")
+    run.process.wait_for_line("no space left on device; queueing in memory", "stderr")
+    namespace.run("rm", f"{disk}/filler")
+    run.process.wait_for_line(f":{port}: spool: recovered", "stderr")
+    assert spool_bytes(Path(f"{namespace.root}{disk}")) > 0
+
+    receiver = tcp_collector(port=port)
+    receiver.wait_for_line("rounds")
+    rounds = run.stop()
+    receiver.close()
+    assert sorted({int(line.split()[1]) for line in receiver.lines()}) == rounds
+    assert run.process.stderr.count("no space") == 1
 
 
 def test_a_disk_that_hangs_under_the_log_and_the_history_costs_nothing(

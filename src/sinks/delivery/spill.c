@@ -313,7 +313,9 @@ static void on_errand_over(void *context, bool has_worked)
         error_format(&cause, "spool: %s; queueing in memory meanwhile", errand->failure.message);
         fault_raise(&self->fault, self->log, self->owner.name, cause.message);
     } else if (has_worked && (errand->writing.oldest || !self->progress.is_known)) {
-        fault_clear(&self->fault, self->log, self->owner.name);
+        /* The output's name alone would say that its receiver is back. */
+        error_format(&cause, "%s: spool", self->owner.name);
+        fault_clear(&self->fault, self->log, cause.message);
     }
     if (errand->has_failed || !has_worked)
         self->retry_ms = now_ms(self) + RETRY_MS;
