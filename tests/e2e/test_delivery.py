@@ -126,11 +126,14 @@ def private_hosts(tmp_path, unshare):
 def test_a_name_is_looked_up_until_it_exists_and_again_when_its_host_fails(
         tacho, scheme, listen, private_hosts, tmp_path):
     first = listen()
-    agent = tacho.start(*RUN, "--to", f"{scheme}://sink.test:{first.port}", under=private_hosts)
-    agent.wait_for_line("cannot resolve sink.test", "stderr")
+    agent = tacho.start(*RUN, *HEALTH, "-c", r"\Tacho\Rounds", "--echo",
+                        "--to", f"{scheme}://sink.test:{first.port}", under=private_hosts)
+    agent.wait_for_line(r"\.errors[: ][2-9]")
     (tmp_path / "hosts").write_text(f"{LOOPBACK} sink.test\n")
-    first.wait_for_line(UP_TIME)
-    assert agent.stderr.count("cannot resolve") == 1
+    agent.wait_for_line("recovered", "stderr")
+    assert agent.stderr.count("cannot resolve sink.test") == 1
+    rounds = [int(re.split("[: |]", line)[1]) for line in first.matching(r"\.rounds")]
+    assert len(rounds) > 2 and rounds == list(range(len(rounds)))
 
     second = listen("127.0.0.2", first.port)
     (tmp_path / "hosts").write_text("127.0.0.2 sink.test\n")

@@ -1,14 +1,16 @@
-"""Receivers that reset their connections, and names that HTTP outputs cannot resolve."""
+"""Receivers that reset their connections or stall, and names that HTTP outputs cannot resolve."""
 
+import re
 import socket
 import struct
 import sys
 import threading
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 import pytest
 
-from support.network import LOOPBACK
+from support.http_server import silence
+from support.network import LOOPBACK, MAX_READ_BYTES
 from support.outage import SpoolingAgent, in_order_of_arrival
 from support.waiting import wait_for
 from support.wire import written
@@ -57,6 +59,61 @@ def test_a_receiver_that_resets_loses_nothing(tacho, udp_collector, tcp_collecto
     wait_for(lambda: in_order_of_arrival(arrivals()) == rounds, "every round")
     assert run.process.stderr.count(f"warning: {scheme}") == 1
     assert errors_of(run, scheme[:6]) >= RESETS
+
+
+def check_a_stall(tacho, witness, url, resume, arrivals):
+    """The receiver stalls until the queue has overflowed. `arrivals` gives the rounds it has."""
+    def dropped():
+        return [int(line.split(":")[1][:-2])
+                for line in witness.matching(rf"output\.{url[:6]}.*\.values_dropped:")]
+
+    def rounds():
+        return [int(line.split(":")[1][:-2]) for line in witness.matching(r"tacho\.rounds:")]
+
+    agent = tacho.start("run", "-i", "100ms", "-c", r"\Tacho*\*", "-c", r"\Memory\*",
+                        "--to", url, "--to", f"statsd://{witness.address}")
+    agent.wait_until(lambda: len(set(dropped())) > 3, "values to be dropped")
+    resume()
+    last = rounds()[-1]
+    agent.wait_until(lambda: max(arrivals(), default=0) > last and "recovered" in agent.stderr,
+                     "the recovery")
+    lost = set(range(last)) - set(arrivals())
+    assert agent.stop() == 0
+    witness.close()
+
+    assert rounds() == list(range(len(rounds())))
+    assert 0 < len(lost) <= dropped()[-1]
+    warnings = [line.partition("warning")[2] for line in agent.lines("stderr") if "warning" in line]
+    assert len(set(warnings)) == len(warnings) and agent.stderr.count("oldest") == 1
+
+
+def test_graphite_is_caught_up_after_a_stall_and_the_loss_is_counted(tacho, udp_collector):
+    def arrivals():
+        with suppress(BlockingIOError):
+            while more := connections[0].recv(MAX_READ_BYTES, socket.MSG_DONTWAIT):
+                stream.extend(more)
+        return [int(number) for number in re.findall(rb"\.rounds (\d+) ", stream)]
+
+    stream, connections = bytearray(), []
+    with socket.create_server((LOOPBACK, 0)) as server, ExitStack() as stack:
+        # Keeps the kernel's buffers small at both ends, so that they are soon full.
+        server.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+        server.setsockopt(socket.IPPROTO_TCP, socket.TCP_MAXSEG, 536)
+        url = f"graphite://{LOOPBACK}:{server.getsockname()[1]}?queue_size=32KB&prefix={'p' * 100}"
+        check_a_stall(tacho, udp_collector(), url,
+                      lambda: connections.append(stack.enter_context(server.accept()[0])), arrivals)
+
+
+def test_remote_write_is_caught_up_after_a_stall_and_the_loss_is_counted(tacho, udp_collector,
+                                                                         http_server):
+    def arrivals():
+        return [sample.value for request in list(server.requests)
+                for sample in written(request.body) if sample.name == "tacho_tacho_rounds"]
+
+    server = http_server()
+    accept, server.usual = server.usual, silence
+    url = f"remote-write+{server.url}#proxy=none&timeout=2s&queue_size=4KB"
+    check_a_stall(tacho, udp_collector(), url, lambda: setattr(server, "usual", accept), arrivals)
 
 
 # Prints the target of each post.

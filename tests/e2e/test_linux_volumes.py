@@ -66,8 +66,10 @@ def test_a_disk_is_followed_from_mount_to_unmount(tacho, namespace):
 def test_a_dead_mount_costs_only_its_own_values_and_recovers(tacho, namespace):
     dead, live = namespace.point("dead"), namespace.point("live")
     daemon = namespace.mount_fuse(dead, live)
-    watch = Watch(tacho, r"\LogicalDisk(*)\*Free*", under=namespace.enter)
+    watch = Watch(tacho, r"\LogicalDisk(*)\*Free*", r"\Tacho Source(*)\Errors",
+                  under=namespace.enter)
     each = watch.next(has(dead, live))
+    assert each["logical-disk", "Errors"]["value"] == 0
     assert each[dead, FREE]["value"] == fuse.FREE_MB
     assert each[dead, "% Free Space"]["value"] == 25
     assert each[dead, "% Free Inodes"]["value"] == 75
@@ -76,7 +78,8 @@ def test_a_dead_mount_costs_only_its_own_values_and_recovers(tacho, namespace):
     Path(dead + ".hang").touch()
     watch.process.wait_for_line(r"LogicalDisk\(.*/dead\): .*has not answered", "stderr")
     questions = daemon.lines().count(f"asked {live}")
-    assert not has(dead)(watch.settle())
+    each = watch.settle()
+    assert not has(dead)(each) and each["logical-disk", "Errors"]["value"] > 0
     assert daemon.lines().count(f"asked {live}") > questions
 
     Path(dead + ".hang").unlink()
