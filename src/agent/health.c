@@ -58,6 +58,8 @@ static const struct counter_def output_counters[] = {
 static const struct schema output_schema = {"Tacho Output", "The health of each output.", true,
                                             output_counters, COUNT_OF(output_counters)};
 
+const struct schema *const health_schemas[] = {&agent_schema, &source_schema, &output_schema, NULL};
+
 static struct frame *begin_frame(struct reading *reading, const struct schema *schema)
 {
     struct frame *frame = reading_frame(reading, schema);

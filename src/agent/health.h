@@ -14,4 +14,7 @@ struct health {
     const struct outputs *outputs;
 };
 
+/* Ended by NULL. */
+extern const struct schema *const health_schemas[];
+
 void health_read(const struct health *health, struct reading *reading);

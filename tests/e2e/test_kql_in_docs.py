@@ -9,6 +9,7 @@ import textwrap
 import yaml
 
 from support import ROOT
+from support.manual import blocks
 
 
 def complaints(queries):
@@ -18,11 +19,6 @@ def complaints(queries):
         input=json.dumps(queries), stdout=subprocess.PIPE, text=True, check=True, timeout=300)
     answers = zip(queries, json.loads(done.stdout), strict=True)
     return {query: errors for query, errors in answers if errors}
-
-
-def blocks(page, language):
-    pattern = rf"^ *```{language}\n(.*?)^ *```$"
-    return [textwrap.dedent(block) for block in re.findall(pattern, page, re.M | re.S)]
 
 
 def queries_in_yaml(node):

@@ -7,3 +7,6 @@ if(NOT WIN32)
     target_link_libraries(busy_app PRIVATE tacho::static)
     add_library(clock_shift MODULE clock_shift.c)
 endif()
+
+add_executable(counter_reference counter_reference.c)
+target_link_libraries(counter_reference PRIVATE tacho_agent)
