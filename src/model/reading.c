@@ -23,6 +23,7 @@ struct reading {
     char **file_hosts;
     size_t file_host_count;
     size_t file_host_capacity;
+    struct map by_host;
     const char *host; /* one of those: that of the next frame */
     struct question question;
     bool has_jump;
@@ -67,6 +68,7 @@ void reading_free(struct reading *reading)
         free(reading->file_hosts[i]);
     selection_release(reading->question.selection);
     map_release(&reading->by_key);
+    map_release(&reading->by_host);
     free(reading->objects);
     free(reading->answer);
     free(reading->problems);
@@ -162,13 +164,11 @@ void reading_set_time(struct reading *reading, int64_t time_ns)
 
 static const char *find_host(const struct reading *reading, struct text name)
 {
+    uint32_t index;
+
     if (name.size == 0 || text_is(name, reading->own_host))
         return reading->own_host;
-    for (size_t i = 0; i < reading->file_host_count; i++) {
-        if (text_is(name, reading->file_hosts[i]))
-            return reading->file_hosts[i];
-    }
-    return NULL;
+    return map_get(&reading->by_host, hash_text(name), &index) ? reading->file_hosts[index] : NULL;
 }
 
 bool reading_set_host(struct reading *reading, struct text host, struct error *err)
@@ -184,6 +184,8 @@ bool reading_set_host(struct reading *reading, struct text host, struct error *e
             !(reading->file_hosts[count] = text_duplicate(host)))
             return error_no_memory(err);
         known = reading->file_hosts[reading->file_host_count++];
+        if (!map_put(&reading->by_host, hash_text(host), (uint32_t)count))
+            return error_no_memory(err);
     }
     reading->host = known;
     return true;

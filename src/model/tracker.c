@@ -1,6 +1,7 @@
 #include "model/tracker.h"
 
 #include "base/array.h"
+#include "base/hash.h"
 #include "model/table.h"
 
 #include <assert.h>
@@ -10,6 +11,7 @@
 /* An object of one host, as one reading gives it. */
 struct object {
     const struct reading *reading;
+    uint64_t key;
     bool is_in_reading; /* during a feed */
     struct table table;
 };
@@ -19,6 +21,7 @@ struct tracker {
     struct object *objects;
     size_t object_count;
     size_t object_capacity;
+    struct map by_key; /* where each was last found; it may have moved down since */
     struct ledger ledger;
     int64_t time_ns;
     uint32_t due;
@@ -37,6 +40,7 @@ static void drop_object(struct tracker *tracker, size_t index)
 {
     struct object *object = &tracker->objects[index];
 
+    map_remove(&tracker->by_key, object->key);
     table_release(&object->table, &tracker->ledger);
     memmove(object, object + 1, (--tracker->object_count - index) * sizeof *object);
 }
@@ -48,6 +52,7 @@ void tracker_free(struct tracker *tracker)
     while (tracker->object_count > 0)
         drop_object(tracker, tracker->object_count - 1);
     selection_release(tracker->selection);
+    map_release(&tracker->by_key);
     free(tracker->objects);
     free(tracker->ledger.free_slots);
     free(tracker->ledger.samples);
@@ -89,18 +94,24 @@ void tracker_set_due(struct tracker *tracker, uint32_t due)
 static struct object *object_for(struct tracker *tracker, const struct reading *reading,
                                  const struct frame *frame)
 {
-    for (size_t i = 0; i < tracker->object_count; i++) {
-        struct object *object = &tracker->objects[i];
+    uint64_t key = hash_pair(hash_pair((uintptr_t)reading, (uintptr_t)frame->schema),
+                             hash_text(text_from(frame->host)));
+    uint32_t index;
 
-        if (object->table.shape.schema == frame->schema && object->reading == reading &&
-            strcmp(object->table.shape.host, frame->host) == 0)
-            return object;
+    if (map_get(&tracker->by_key, key, &index)) {
+        while (index >= tracker->object_count || tracker->objects[index].key != key)
+            index--;
+        map_put(&tracker->by_key, key, index);
+        assert(tracker->objects);
+        return &tracker->objects[index];
     }
-    if (!ARRAY_RESERVE(tracker->objects, tracker->object_capacity, tracker->object_count + 1))
+    if (!ARRAY_RESERVE(tracker->objects, tracker->object_capacity, tracker->object_count + 1) ||
+        !map_put(&tracker->by_key, key, (uint32_t)tracker->object_count))
         return NULL;
 
     struct object *object = &tracker->objects[tracker->object_count++];
     object->reading = reading;
+    object->key = key;
     if (table_init(&object->table, frame, tracker->selection))
         return object;
     drop_object(tracker, tracker->object_count - 1);
