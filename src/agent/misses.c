@@ -3,7 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_MESSAGE = 4 * PATH_MAX_SIZE };
+enum {
+    MAX_MESSAGE = 4 * PATH_MAX_SIZE,
+    MAX_HINTS = 100, /* in one round, since each takes a pass over instances and paths */
+};
 
 enum state { UNREPORTED, MISSING, SETTLED };
 
@@ -21,7 +24,7 @@ static bool matches(const struct survey *survey, const struct rule *rule)
 }
 
 static void say(const struct survey *survey, const struct rule *rule, enum state state,
-                struct log *log)
+                size_t *hints, struct log *log)
 {
     enum log_level level = state == MISSING ? LOG_LEVEL_WARNING : LOG_LEVEL_INFO;
     struct buffer message = {.limit = MAX_MESSAGE};
@@ -33,11 +36,11 @@ static void say(const struct survey *survey, const struct rule *rule, enum state
     /* A flag's name would not help to find the path. */
     if (rule->origin[0] != '\0' && rule->origin[0] != '-')
         buffer_add_format(&message, "%s: ", rule->origin);
-    if (state == MISSING) {
+    if (state == MISSING && ++*hints <= MAX_HINTS) {
         survey_add_miss(survey, rule->path, &message);
     } else {
         path_add(&message, rule->path, '*');
-        buffer_add_string(&message, " matches now");
+        buffer_add_string(&message, state == MISSING ? " matches nothing" : " matches now");
     }
     log_say(log, level, "%s", buffer_string(&message));
     buffer_release(&message);
@@ -90,6 +93,7 @@ void misses_note_matches(struct misses *misses, const struct survey *survey)
 void misses_report(struct misses *misses, const struct survey *survey, struct log *log)
 {
     const struct selection *selection = survey->selection;
+    size_t hints = 0;
 
     if (survey->is_partial || (!follow(misses, survey) && misses->has_reported) || !misses->states)
         return;
@@ -101,7 +105,7 @@ void misses_report(struct misses *misses, const struct survey *survey, struct lo
             matches(survey, rule) != (state == MISSING))
             continue;
         misses->states[i] = state == MISSING ? SETTLED : MISSING;
-        say(survey, rule, misses->states[i], log);
+        say(survey, rule, misses->states[i], &hints, log);
     }
     if (!misses->has_reported)
         report_empty_sets(misses, selection, log);
