@@ -45,6 +45,8 @@ static bool check_files(const struct arguments *arguments, struct target *target
         standard_inputs += text_is(text_from(arguments->operands[i]), "-");
     if (arguments->operand_count == 0)
         return error_set(err, "there is no file to convert");
+    if (arguments->operand_count > MAX_FILES)
+        return error_set(err, "more than the limit of %d files", MAX_FILES);
     if (standard_inputs > 1)
         return error_set(err, "standard input can be read only once");
     if (!target->text.path)
@@ -83,7 +85,7 @@ static const struct flag *const flags[] = {
 const struct command convert_command = {
     .name = "convert",
     .operands = "FILE... -o FILE",
-    .max_operands = MAX_FILES,
+    .max_operands = SIZE_MAX,
     .summary = "turn logs into a recording, CSV, TSV or JSON lines",
     .description =
         "Reads logs of any kind, merged in time order, and writes the kind that the extension\n"

@@ -218,3 +218,19 @@ void json_event_release(struct json_event *reader)
 {
     buffer_release(&reader->texts);
 }
+
+bool json_event_check_line(struct text line, struct error *err)
+{
+    size_t count = 0;
+    bool is_quoted = false;
+
+    for (size_t i = 0; line.size > JSON_EVENT_MAX_VALUES && i < line.size; i++) {
+        char byte = line.data[i];
+
+        is_quoted ^= byte == '"';
+        i += byte == '\\';
+        count += !is_quoted && (byte == ',' || byte == '[' || byte == '{');
+    }
+    return count <= JSON_EVENT_MAX_VALUES ||
+           error_set(err, "the line has more than the limit of %d values", JSON_EVENT_MAX_VALUES);
+}

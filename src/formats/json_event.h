@@ -5,6 +5,7 @@
 #include "model/event.h"
 #include "os/zone.h"
 
+enum { JSON_EVENT_MAX_VALUES = 2000000 }; /* of a line */
 enum { JSON_EVENT_MAX_TEXTS = 32 << 20 }; /* bytes of an event's dotted names and arrays */
 
 /* Start one with the first two, which may be NULL and zero. */
@@ -26,3 +27,6 @@ struct json_t;
 /* `provider`, `name`, `id` and `pid` fill the event's own members where their type fits. */
 bool json_event_read(struct json_event *reader, struct json_t *object, struct error *err);
 void json_event_release(struct json_event *reader);
+
+/* For a line that is yet to be parsed, which can take 80 times its size. False past the limit. */
+bool json_event_check_line(struct text line, struct error *err);

@@ -157,8 +157,8 @@ static bool tell_line(struct json_lines *self, const struct line *line,
     json_error_t mistake;
     bool is_whole = true;
 
-    if (line->is_too_long)
-        return error_set(err, "longer than the limit of %d MiB", LINES_MAX_BYTES >> 20);
+    if (!lines_check(*line, err) || !json_event_check_line(text, err))
+        return false;
     if (text.size == 0)
         return true;
 

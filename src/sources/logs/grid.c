@@ -11,7 +11,8 @@
 
 enum { MAX_SCHEMA_BYTES = 64 << 20 };
 
-/* An object's rows, and a row's places, are lists in the order in which they came. */
+/* A row's places, and an object's rows of one moment, are lists in the order in which they first
+ * came. */
 struct place {
     double value;
     uint64_t set_in; /* the moment */
@@ -26,6 +27,7 @@ struct row {
     bool is_total;
     struct buffer labels;
     uint64_t set_in;
+    uint32_t object;
     uint32_t first_place, last_place;
     uint32_t next;
 };
@@ -44,7 +46,7 @@ struct object {
     char **counters;
     size_t counter_count, counter_capacity;
     struct edition *edition;
-    uint32_t first_row, last_row;
+    uint32_t first_row; /* only while a moment is handed over */
 };
 
 struct grid {
@@ -52,6 +54,8 @@ struct grid {
     size_t object_capacity;
     struct row *rows;
     size_t row_capacity;
+    uint32_t *set_rows; /* those of this moment; has room for all */
+    size_t set_count, set_capacity;
     struct place *places;
     size_t place_capacity;
     /* By the hash of the names. The count of each but the last is that of its array. */
@@ -98,6 +102,7 @@ void grid_free(struct grid *grid)
     map_release(&grid->counter_index);
     free(grid->objects);
     free(grid->rows);
+    free(grid->set_rows);
     free(grid->places);
     free(grid);
 }
@@ -149,6 +154,7 @@ static bool find_row(struct grid *grid, struct object *object, uint64_t key, str
 
     char *copy = text_duplicate(name);
     if (!copy || !ARRAY_RESERVE(grid->rows, grid->row_capacity, (size_t)*index + 1) ||
+        !ARRAY_RESERVE(grid->set_rows, grid->set_capacity, (size_t)*index + 1) ||
         !map_put(&grid->row_index, key, *index)) {
         free(copy);
         return false;
@@ -157,10 +163,8 @@ static bool find_row(struct grid *grid, struct object *object, uint64_t key, str
                                       name.size,
                                       text_alike(name, TEXT_OF("_Total")),
                                       {.limit = GRID_MAX_LABEL_BYTES},
-                                      .first_place = NONE,
-                                      .next = NONE};
-    *(object->first_row == NONE ? &object->first_row : &grid->rows[object->last_row].next) = *index;
-    object->last_row = *index;
+                                      .object = (uint32_t)(object - grid->objects),
+                                      .first_place = NONE};
     return true;
 }
 
@@ -229,6 +233,8 @@ void grid_set(struct grid *grid, uint32_t place, double value)
 
     if (own->set_in == grid->moment && !isnan(own->value))
         return;
+    if (grid->rows[own->row].set_in != grid->moment)
+        grid->set_rows[grid->set_count++] = own->row;
     own->value = value;
     own->set_in = grid->rows[own->row].set_in = grid->moment;
 }
@@ -241,7 +247,8 @@ static bool renew_schema(struct grid *grid, struct object *object, struct error 
     if (object->edition && object->edition->schema.counter_count == count)
         return true;
     if (grid->schema_bytes + size > MAX_SCHEMA_BYTES)
-        return error_set(err, "its counters change too often");
+        return error_set(err, "its changes of counters pass the limit of %d MB",
+                         MAX_SCHEMA_BYTES >> 20);
 
     struct edition *edition = malloc(size);
     if (!edition)
@@ -282,8 +289,7 @@ static void add_object(struct grid *grid, struct object *object, struct reading 
     uint32_t at = object->first_row;
     struct error err;
 
-    while (at != NONE && grid->rows[at].set_in != grid->moment)
-        at = grid->rows[at].next;
+    object->first_row = NONE;
     if (at == NONE)
         return;
     if (!renew_schema(grid, object, &err) ||
@@ -293,14 +299,35 @@ static void add_object(struct grid *grid, struct object *object, struct reading 
     }
 
     struct frame *frame = reading_frame(reading, &object->edition->schema);
-    for (; frame && at != NONE; at = grid->rows[at].next) {
-        if (grid->rows[at].set_in == grid->moment)
-            add_row(grid, &grid->rows[at], frame);
+    for (; frame && at != NONE; at = grid->rows[at].next)
+        add_row(grid, &grid->rows[at], frame);
+}
+
+static int compare_rows(const void *a, const void *b)
+{
+    return (int)*(const uint32_t *)a - (int)*(const uint32_t *)b;
+}
+
+/* A moment costs nothing for the instances that have gone before it. */
+static void list_set_rows(struct grid *grid)
+{
+    size_t sorted = 1;
+
+    while (sorted < grid->set_count && grid->set_rows[sorted - 1] < grid->set_rows[sorted])
+        sorted++;
+    if (sorted < grid->set_count)
+        qsort(grid->set_rows, grid->set_count, sizeof *grid->set_rows, compare_rows);
+    for (size_t i = grid->set_count; i-- > 0;) {
+        struct row *row = &grid->rows[grid->set_rows[i]];
+
+        row->next = grid->objects[row->object].first_row;
+        grid->objects[row->object].first_row = grid->set_rows[i];
     }
 }
 
 void grid_hand_over(struct grid *grid, struct reading *reading)
 {
+    list_set_rows(grid);
     for (size_t i = 0; i < grid->object_index.count; i++)
         add_object(grid, &grid->objects[i], reading);
     grid_forget(grid);
@@ -309,4 +336,5 @@ void grid_hand_over(struct grid *grid, struct reading *reading)
 void grid_forget(struct grid *grid)
 {
     grid->moment++;
+    grid->set_count = 0;
 }

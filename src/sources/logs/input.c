@@ -85,6 +85,11 @@ uint64_t input_size(const struct input *input)
     return input->size;
 }
 
+bool input_is_pipe(const struct input *input)
+{
+    return !input->can_seek && input->size == 0;
+}
+
 uint64_t input_offset(const struct input *input)
 {
     return input->offset;

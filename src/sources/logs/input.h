@@ -24,6 +24,8 @@ const char *input_name(const struct input *input);
 bool input_is_file(const struct input *input, const char *path);
 /* How long it was when it was opened; 0 for a pipe. */
 uint64_t input_size(const struct input *input);
+/* Whether it is a pipe or a device, which may have no end. */
+bool input_is_pipe(const struct input *input);
 /* How many bytes have been skipped. */
 uint64_t input_offset(const struct input *input);
 

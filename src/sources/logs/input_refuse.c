@@ -13,6 +13,14 @@ static bool is_text(struct bytes head)
     return is_valid;
 }
 
+static bool is_spread_json(struct text head)
+{
+    text_strip_prefix(&head, "\xEF\xBB\xBF");
+    text_strip_prefix(&head, "[");
+    head = text_trim(head);
+    return text_is(text_trim(text_head(head, text_find(head, '\n'))), "{");
+}
+
 static const char *describe(struct input *input)
 {
     struct bytes head = input_peek(input, INPUT_HEAD_SIZE);
@@ -31,6 +39,8 @@ static const char *describe(struct input *input)
         return "the log of a bibliography, written by BibTeX or Biber";
     if (bytes_start_with(head, TEXT_OF("\"(PDH-")))
         return "a PerfMon text log";
+    if (is_spread_json(bytes_as_text(head)))
+        return "JSON with each object spread over lines (`jq -c` joins them)";
     return is_text(head) ? "text" : "binary data of an unknown kind";
 }
 

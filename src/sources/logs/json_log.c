@@ -1,6 +1,7 @@
 /* Replays the JSON lines of counters that tacho writes. Lines in a row with one time are a moment.
  */
 #include "base/calendar.h"
+#include "formats/json_event.h"
 #include "sources/logs/grid.h"
 #include "sources/logs/lines.h"
 #include "sources/logs/log_kind.h"
@@ -64,6 +65,8 @@ static bool parse(struct text line, struct entry *entry, struct error *err)
 {
     json_error_t why;
 
+    if (!json_event_check_line(line, err))
+        return false;
     if (!(entry->json = json_loadb(line.data, line.size, JSON_DECODE_INT_AS_REAL, &why)))
         return error_set(err, "it is no JSON: %s", why.text);
 
@@ -74,18 +77,28 @@ static bool parse(struct text line, struct entry *entry, struct error *err)
     return error_set(err, "expected %s", fault);
 }
 
+/* The keys tell, so that a wrong value under one of them is named. */
+static bool has_keys(struct text line)
+{
+    static const char *const keys[] = {"time", "host", "object", "instance", "counter", "value"};
+    json_t *json = json_loadb(line.data, line.size, JSON_DECODE_INT_AS_REAL, NULL);
+    size_t count = 0;
+
+    while (count < COUNT_OF(keys) && json_object_get(json, keys[count]))
+        count++;
+    json_decref(json);
+    return count == COUNT_OF(keys);
+}
+
 static bool has_entry(struct text rest)
 {
-    struct entry entry = {0};
-    struct error ignored;
     bool is_found = false;
 
     text_strip_prefix(&rest, "\xEF\xBB\xBF");
     for (int tries = 0; !is_found && tries < TELLING_LINES && rest.size > 0; tries++) {
         size_t size = text_find(text_head(rest, text_find(rest, '\n')), '\r');
 
-        is_found = parse(text_head(rest, size), &entry, &ignored);
-        drop(&entry);
+        is_found = has_keys(text_head(rest, size));
         rest = text_trim(text_skip(rest, size));
     }
     return is_found;

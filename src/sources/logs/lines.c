@@ -147,20 +147,31 @@ static void skip_feed_after_return(struct lines *lines, const struct form *form)
     lines->place.is_after_return &= next.size < form->unit_size;
 }
 
+static bool has_given_up(const struct lines *lines)
+{
+    return lines->place.skipped > LINES_MAX_SKIPPED && input_is_pipe(lines->input);
+}
+
 bool lines_next(struct lines *lines, struct line *line)
 {
     const struct form *form = &forms[lines->form];
     struct bytes held;
     size_t size = 0;
 
+    if (has_given_up(lines))
+        return false;
     skip_feed_after_return(lines, form);
-    *line = (struct line){.number = lines->place.number + 1};
+    *line =
+        (struct line){.number = lines->place.number + 1, .is_too_long = lines->place.skipped > 0};
     do {
-        if (size > LINES_MAX_BYTES) {
+        if (size > LINES_MAX_BYTES || line->is_too_long) {
             input_skip(lines->input, size);
+            lines->place.skipped += size;
             line->is_too_long = true;
             size = 0;
         }
+        if ((line->is_endless = has_given_up(lines)))
+            return true;
         held = input_peek_all(lines->input, size + form->unit_size);
     } while (held.size >= size + form->unit_size && !(line->has_end = find_end(form, held, &size)));
     if ((held.size == 0 && !line->is_too_long) || (!line->has_end && input_is_idle(lines->input)))
@@ -181,6 +192,9 @@ bool lines_next(struct lines *lines, struct line *line)
 
 bool lines_check(struct line line, struct error *err)
 {
+    if (line.is_endless)
+        return error_set(err, "the line has no end within the limit of %s, so the rest is not read",
+                         quantity_size(LINES_MAX_SKIPPED).string);
     return !line.is_too_long || error_set(err, "the line is longer than the limit of %s",
                                           quantity_size(LINES_MAX_BYTES).string);
 }

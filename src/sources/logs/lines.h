@@ -7,13 +7,17 @@
 #include "base/log.h"
 #include "sources/logs/input.h"
 
-enum { LINES_MAX_BYTES = 16 << 20 };
+enum {
+    LINES_MAX_BYTES = 16 << 20,
+    LINES_MAX_SKIPPED = 256 << 20, /* of one line in a pipe; then the pipe is given up */
+};
 
 struct line {
     struct text text; /* without its end or a byte order mark; it may hold NUL */
     uint64_t number;  /* from 1 */
     bool has_end;     /* only the last can lack one */
     bool is_too_long; /* it passed the limit, or memory ran out; the text is then empty */
+    bool is_endless;  /* so much too long that nothing more is read */
 };
 
 /* Private. */
@@ -27,6 +31,7 @@ struct lines {
     struct lines_place {
         uint64_t number;
         bool is_after_return;
+        uint64_t skipped; /* of the next line, which is too long */
     } place, mark;
 };
 
