@@ -1,0 +1,193 @@
+"""Past each limit of docs/limits.md comes a refusal with the page's figure, in little memory and
+little CPU time."""
+
+import re
+import struct
+
+import pytest
+
+from support import ROOT, etl
+from support.logs import perfmon_csv
+
+CAPS = ["prlimit", f"--data={256 << 20}", "--cpu=10"]
+ROWS = re.findall(r"^\| (.+?) \| ([\d,]*\d)(?: ([KMG]B))?\b.* \| .+ \|$",
+                  (ROOT / "docs/limits.md").read_text(), re.MULTILINE)
+PATH = r"\Memory\Available Bytes"
+ENTRY = ('{"time":"2026-01-05T10:00:00Z","host":"h","object":"o","instance":null,"counter":"c",'
+         '"value":1}\n')
+CHECK, INFO = ["check", "file"], ["info", "file"]
+EVENTS = ["query", "events | count", "--from", "file"]
+QUERY = ["query", "--file", "file", "--from", "log.csv"]
+MANIFEST = ["query", "events", "--from", "trace.etl", "--manifest", "file"]
+
+pytestmark = pytest.mark.unsanitized
+
+
+@pytest.fixture(autouse=True)
+def small_inputs(tmp_path):
+    (tmp_path / "log.csv").write_text(log_of(PATH, 1))
+    (tmp_path / "trace.etl").write_bytes(etl.log())
+
+
+def limit_of(what):
+    """The page's figure, and a pattern for it as a message gives it."""
+    (digits, unit), = [(number.replace(",", ""), unit) for name, number, unit in ROWS
+                       if name == what]
+    size = 1024 ** " KMG".index(unit[:1] or " ")
+    return int(digits) * size, rf"(limit of|more than) {digits}" + (
+        rf" ?{unit[0]}i?B" if unit else r"\b")
+
+
+def each(form, count):
+    return "".join(form.format(number) for number in range(1, count + 1))
+
+
+def alias_bomb(_):
+    return "a0: &a0 [x]\n" + "".join(f"a{i + 1}: &a{i + 1} [{f'*a{i},' * 10}]\n" for i in range(12))
+
+
+def log_of(form, count):
+    return perfmon_csv([form.format(number) for number in range(count)], [[1] * count])
+
+
+def http_output(key, count):
+    output = f"send:\n- url: remote-write+http://127.0.0.1:1/\n  {key}:\n"
+    return output + each("    k{}: v\n", count)
+
+
+CASES = [
+    ("A config, a `.counters` file, a template or a manifest", CHECK, lambda n: "#" * n),
+    ("All settings, in memory", CHECK, lambda _: f"a: &a {'x' * 60000}\nb: [{'*a,' * 2000}]"),
+    ("Paths", CHECK, lambda n: f"{PATH}\n" * n),
+    ("A path", CHECK, lambda n: "\\a\\".ljust(n, "b")),
+    ("Different intervals", CHECK,
+     lambda n: "collect:\n" + each("- path: \\a\\b\n  interval: {}s\n", n)),
+    ("Outputs", CHECK, lambda n: "send:\n" + each("- url: statsd://127.0.0.1:{}\n", n)),
+    ("Headers of an output", CHECK, lambda n: http_output("headers", n)),
+    ("Labels of an output", CHECK, lambda n: http_output("labels", n)),
+    ("Synthetic objects", CHECK, lambda n: "synthetic:\n" + each(
+        "- object: o{}\n  query: tcp | summarize count() by bin(timestamp, 1s)\n", n)),
+    ("Levels of YAML", CHECK, lambda _: "a: " + "[" * 10**7),
+    ("Keys in a YAML map", CHECK, lambda n: each("k{}: 1\n", n)),
+    ("YAML anchors", CHECK, lambda n: "a:\n" + each("- &a{} x\n", n)),
+    ("YAML values, with all that aliases stand for", CHECK, alias_bomb),
+    ("A YAML value", CHECK, lambda n: "host: " + "x" * n),
+    ("An environment variable", CHECK, lambda _: "host: ${LONG}"),
+    ("Levels of XML", CHECK, lambda _: "<a>" * 10**6),
+    ("Levels of XML", MANIFEST, lambda _: "<a>" * 10**6),
+    ("A text in a template", CHECK, lambda n: (
+        f"<DataCollectorSet><PerformanceCounterDataCollector><Counter>{'x' * n}</Counter>"
+        "</PerformanceCounterDataCollector></DataCollectorSet>")),
+    ("A line", INFO, lambda n: ENTRY + "x" * n),
+    ("A line", EVENTS, lambda n: ENTRY + "x" * n),
+    ("Values in a line of JSON", INFO, lambda _: ENTRY + "[" + "{}," * 5_000_000 + "{}]"),
+    ("Values in a line of JSON", EVENTS, lambda n: ENTRY + '{"a":[' + "0," * n + "0]}"),
+    ("Columns", INFO, lambda n: f"time,{PATH}" + "," * n),
+    ("Counters of an object in a text log", INFO, lambda n: log_of(r"\o\c{}", n)),
+    ("Hosts in a file", INFO, lambda n: log_of(r"\\h{}\o\c", n)),
+    ("Objects, over all hosts", INFO, lambda n: log_of(r"\o{}\c", n)),
+    ("A block of a `.nettrace`", EVENTS, lambda _: (
+        b"Nettrace\x14\0\0\0!FastSerialization.1\5\5\1" + struct.pack("<III", 2, 2, 10)
+        + b"EventBlock\6" + b"\xff" * 64)),
+    ("A query's text", QUERY, lambda n: "counters //".ljust(n, "x")),
+    ("Depth of an expression; each `or` or `+` in a row is a level", QUERY,
+     lambda _: "counters | where " + "(" * 60000),
+    ("Steps: a computed column or an operator is one, a condition two", QUERY,
+     lambda n: "counters" + " | take 1" * n),
+    ("Columns, in all steps together", QUERY,
+     lambda n: "counters | project value" + each(", c{} = value", n)),
+    ("The reach of `next` and `prev`", QUERY,
+     lambda n: f"counters | serialize | extend x = prev(value, {n})"),
+    ("A string that a function makes", QUERY,
+     lambda _: "counters" + " | extend counter = strcat(counter, counter)" * 40),
+]
+
+
+@pytest.mark.parametrize("what, arguments, make", CASES,
+                         ids=[f"{case[0]}: {case[1][0]}" for case in CASES])
+def test_a_file_past_a_limit(tacho, what, arguments, make):
+    limit, named = limit_of(what)
+    content = make(limit + 1)
+    file = tacho.folder / "file"
+    file.write_bytes(content if isinstance(content, bytes) else content.encode())
+    run = tacho.run(*arguments, under=CAPS, status=None, env={"LONG": "x" * 40000})
+    file.unlink()
+    assert run.returncode in (1, 2, 3) and re.search(named, run.stderr), run
+
+
+@pytest.mark.parametrize("what, arguments, start, rest", [
+    ("A config, a `.counters` file, a template or a manifest", ["check", "/dev/stdin"], "", "yes"),
+    ("A line in a pipe", ["info", "-"], log_of(PATH, 1), "cat /dev/zero"),
+    ("A line in a pipe", ["info", "-"], ENTRY * 2, "cat /dev/zero"),
+    ("A line in a pipe", [*EVENTS[:-1], "-"], ENTRY, "cat /dev/zero"),
+    ("A recording in a pipe", ["info", "-"], "", f"cat '{ROOT}/tests/data/recording-v1.tacho' "
+     "/dev/zero"),
+    ("Groups of a `distinct` or a `summarize`; with windows, in each",
+     ["query", "events | summarize count() by n", "--from", "-"], "",
+     """seq -f '{"n":%.0f}' inf"""),
+], ids=["config", "CSV", "counters", "events", "recording", "groups"])
+def test_endless_standard_input(tacho, what, arguments, start, rest):
+    feed = ["bash", "-c", f'exec "$@" < <(printf %s "$0"; exec {rest})', start]
+    caps = ["prlimit", f"--data={1 << 30}"] if "recording" in what else CAPS
+    run = tacho.run(*arguments, under=feed + caps, status=None)
+    assert run.returncode in (1, 3) and re.search(limit_of(what)[1], run.stderr), run
+
+
+@pytest.mark.parametrize("what, command, repeated", [
+    ("Files in one `convert`", ["convert", "-o", "out.csv"], ["log.csv"]),
+    ("Uses of `--events` or `--manifest`", EVENTS, ["--manifest", "m.man"])])
+def test_too_many_arguments(tacho, what, command, repeated):
+    limit, named = limit_of(what)
+    assert re.search(named, tacho.run(*command, *repeated * (limit + 1), status=2).stderr)
+
+
+@pytest.mark.parametrize("arguments", [CHECK, MANIFEST])
+def test_an_entity_bomb(tacho, arguments):
+    entities = "".join(f'<!ENTITY e{i + 1} "{f"&e{i};" * 10}">' for i in range(12))
+    (tacho.folder / "file").write_text(f'<!DOCTYPE a [<!ENTITY e0 "x">{entities}]><a>&e12;</a>')
+    assert "cannot have a DOCTYPE" in tacho.run(*arguments, under=CAPS, status=1).stderr
+
+
+def test_deep_json_is_skipped_and_commas_in_a_string_are_no_values(tacho):
+    commas = '{"a":"\\"' + "," * 3_000_000 + '"}\n'
+    (tacho.folder / "file").write_text(commas + '{"a":' * 10**6 + "\n")
+    run = tacho.run(*EVENTS, "--format", "csv", under=CAPS, status=3)
+    assert run.stdout.split() == ["Count", "1"] and "maximum parsing depth" in run.stderr
+
+
+def test_paths_that_match_nothing_are_all_named_and_the_first_get_hints(tacho):
+    limit, _ = limit_of("Hints for paths that match nothing, in a round")
+    (tacho.folder / "file").write_text(f"{PATH}\n" + f"{PATH}z\n" * (limit + 5))
+    said = tacho.run("watch", "--from", "log.csv", "--set", "file").stderr
+    assert (said.count("matches nothing"), said.count("did you mean")) == (limit + 5, limit)
+
+
+@pytest.mark.parametrize("what, file, constant", [
+    ("Series", "model/tracker.h", "TRACKER_MAX_SERIES"),
+    ("An instance's name, or a label", "model/frame.h", "FRAME_MAX_NAME"),
+    ("Fields of an event", "model/event.h", "EVENT_MAX_FIELDS"),
+    ("Paths in one run of a `.blg`", "formats/blg_layout.h", "BLG_MAX_PATHS"),
+    ("A name table", "formats/perf_names.h", "PERF_TABLE_MAX_SIZE"),
+    ("A buffer of an `.etl`", "formats/etl.h", "ETL_BUFFER_MAX_SIZE"),
+    ("Mounts", "sources/linux/mount_table.h", "MOUNT_TABLE_MAX_MOUNTS"),
+    ("A file of `/proc`", "sources/linux/proc_file.h", "PROC_FILE_MAX_BYTES"),
+    (".NET applications", "sources/dotnet/attacher.h", "DOTNET_MAX_TARGETS"),
+    ("Types of one .NET application", "sources/dotnet/allocations.h", "DOTNET_MAX_TYPES"),
+    ("Counters that get a metric's name", "sinks/metrics/catalog.h", "CATALOG_MAX_COUNTERS"),
+    ("A name with its tags", "sinks/lines/name_cache.h", "NAME_MAX_SIZE")])
+def test_a_limit_that_no_small_file_passes_is_the_code_s(what, file, constant):
+    found = re.search(rf"\b{constant} = (\d+)(?: << (\d+))?", (ROOT / "src" / file).read_text())
+    assert int(found[1]) << int(found[2] or 0) == limit_of(what)[0]
+
+
+def figures_in(text):
+    return set(re.findall(r"\b\d+(?: [KMG]B)?\b", re.sub(r"(?<=\d),|(?<=[KMG])i(?=B)", "", text)))
+
+
+def test_other_tables_of_limits_have_no_figure_that_the_page_lacks():
+    tables = [table for name in ("blg", "configuration", "dotnet", "etw", "kql", "logs", "outputs",
+                                 "performance-data")
+              for table in re.findall(r"(?:^## .*[Ll]imits\n|^\| Limit )[^#]*",
+                                      (ROOT / f"docs/{name}.md").read_text(), re.MULTILINE)]
+    rows = "\n".join(re.findall(r"^\|.*", "\n".join(tables), re.MULTILINE))
+    assert figures_in(rows) - figures_in((ROOT / "docs/limits.md").read_text()) == set()
