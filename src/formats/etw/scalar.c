@@ -18,7 +18,8 @@ static struct value text_since(const struct buffer *texts, size_t start)
     return value_string(text_skip(buffer_text(texts), start));
 }
 
-struct value etw_scalar_unsigned(uint64_t number, struct buffer *texts)
+/* A number past the range of a long becomes its digits. */
+static struct value etw_scalar_unsigned(uint64_t number, struct buffer *texts)
 {
     size_t start = texts->size;
 

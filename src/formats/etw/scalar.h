@@ -16,5 +16,3 @@ struct etw_scalar {
 
 /* The cursor fails if it is not all there. The characters of a string are added to `texts`. */
 struct value etw_scalar_take(struct cursor *cursor, struct etw_scalar scalar, struct buffer *texts);
-/* A number past the range of a long becomes its digits. */
-struct value etw_scalar_unsigned(uint64_t number, struct buffer *texts);

@@ -340,8 +340,3 @@ void app_reader_free(struct app_reader *reader)
     free(reader->scratch.words);
     free(reader);
 }
-
-const char *app_reader_folder(const struct app_reader *reader)
-{
-    return reader->folder;
-}

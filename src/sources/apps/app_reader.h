@@ -43,7 +43,6 @@ struct app_reader;
 /* Touches no file. A NULL folder means TACHO_APP_DIR, or else the system's. */
 struct app_reader *app_reader_new(const char *folder, struct error *err);
 void app_reader_free(struct app_reader *reader);
-const char *app_reader_folder(const struct app_reader *reader);
 
 /* Also removes what dead applications left, where it may. A folder that does not exist is an empty
  * one; false if it cannot be listed. A steady read allocates nothing. */

@@ -141,7 +141,8 @@ bool dotnet_metrics_report(struct dotnet_metrics *self, const struct dotnet_repo
     return !series->is_tentative;
 }
 
-bool dotnet_is_stale(int64_t age_ns, double interval_s)
+/* Whether what was reported at that interval is too old by now. */
+static bool dotnet_is_stale(int64_t age_ns, double interval_s)
 {
     return (double)age_ns / NS_PER_SECOND > MISSED_REPORTS * interval_s + GRACE_S;
 }

@@ -49,5 +49,3 @@ bool dotnet_metrics_report(struct dotnet_metrics *self, const struct dotnet_repo
  * time is forgotten. */
 void dotnet_metrics_fill(struct dotnet_metrics *self, const struct dotnet_owner *owner,
                          int64_t now_ns);
-/* Whether what was reported at that interval is too old by now. */
-bool dotnet_is_stale(int64_t age_ns, double interval_s);
