@@ -5,15 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Runs one of libuv's file calls here and now, and gives its result. */
-#define CALL(function, ...) finish(&request, function(NULL, &request, __VA_ARGS__, NULL))
-
-static int finish(uv_fs_t *request, int result)
-{
-    uv_fs_req_cleanup(request);
-    return result;
-}
-
 static bool check(int result, const char *verb, const char *path, struct error *err)
 {
     return result >= 0 || error_set(err, "cannot %s %s: %s", verb, path, uv_strerror(result));
@@ -24,7 +15,7 @@ static uv_file open_file(const char *path, int flags)
 {
     uv_fs_t request;
 
-    return CALL(uv_fs_open, path, flags | UV_FS_O_NOFOLLOW | UV_FS_O_NONBLOCK, 0600);
+    return DISK_CALL(&request, uv_fs_open, path, flags | UV_FS_O_NOFOLLOW | UV_FS_O_NONBLOCK, 0600);
 }
 
 void disk_close(uv_file file)
@@ -32,7 +23,7 @@ void disk_close(uv_file file)
     uv_fs_t request;
 
     if (file >= 0)
-        CALL(uv_fs_close, file);
+        DISK_CALL(&request, uv_fs_close, file);
 }
 
 bool disk_make_folder(const char *path, struct error *err)
@@ -46,12 +37,12 @@ bool disk_make_folder(const char *path, struct error *err)
     for (size_t i = 1; path[0] != '\0' && path[i] != '\0'; i++) {
         above[i] = '\0';
         if (file_is_separator(path[i]))
-            CALL(uv_fs_mkdir, above, 0700);
+            DISK_CALL(&request, uv_fs_mkdir, above, 0700);
         above[i] = path[i];
     }
     free(above);
 
-    int result = CALL(uv_fs_mkdir, path, 0700);
+    int result = DISK_CALL(&request, uv_fs_mkdir, path, 0700);
     return result == UV_EEXIST || check(result, "create", path, err);
 }
 
@@ -66,7 +57,7 @@ bool disk_list(const char *folder, bool (*visit)(void *context, const char *name
         if (entry.type == UV_DIRENT_FILE || entry.type == UV_DIRENT_UNKNOWN)
             goes_on = visit(context, entry.name);
     }
-    return check(finish(&request, result), "list", folder, err);
+    return check(disk_finish(&request, result), "list", folder, err);
 }
 
 bool disk_read_start(const char *path, char *start, size_t *size, uv_stat_t *status,
@@ -75,11 +66,11 @@ bool disk_read_start(const char *path, char *start, size_t *size, uv_stat_t *sta
     uv_file file = open_file(path, UV_FS_O_RDONLY);
     uv_buf_t room = uv_buf_init(start, (unsigned)*size);
     uv_fs_t request;
-    int result = file < 0 ? file : CALL(uv_fs_fstat, file);
+    int result = file < 0 ? file : DISK_CALL(&request, uv_fs_fstat, file);
 
     if (result >= 0) {
         *status = request.statbuf;
-        result = CALL(uv_fs_read, file, &room, 1, 0);
+        result = DISK_CALL(&request, uv_fs_read, file, &room, 1, 0);
         *size = result < 0 ? 0 : (size_t)result;
     }
     disk_close(file);
@@ -97,13 +88,13 @@ bool disk_write(const char *path, enum disk_write how, uint64_t offset, struct t
     for (size_t done = 0; result >= 0 && done < bytes.size; done += (size_t)result) {
         uv_buf_t rest = uv_buf_init((char *)bytes.data + done, (unsigned)(bytes.size - done));
 
-        result = CALL(uv_fs_write, file, &rest, 1, (int64_t)(offset + done));
+        result = DISK_CALL(&request, uv_fs_write, file, &rest, 1, (int64_t)(offset + done));
         if (result == 0)
             result = UV_ENOSPC;
     }
     disk_close(file);
     if (result < 0 && file >= 0 && how == DISK_CREATE)
-        CALL(uv_fs_unlink, path);
+        DISK_CALL(&request, uv_fs_unlink, path);
     return check(result, "write", path, err);
 }
 
@@ -113,7 +104,7 @@ void disk_sync(const char *path)
     uv_fs_t request;
 
     if (file >= 0)
-        CALL(uv_fs_fdatasync, file);
+        DISK_CALL(&request, uv_fs_fdatasync, file);
     disk_close(file);
 }
 
@@ -128,18 +119,18 @@ bool disk_replace(const char *path, struct text content, int mode, struct error 
         return false;
     disk_sync(draft);
 
-    int result = CALL(uv_fs_chmod, draft, mode);
+    int result = DISK_CALL(&request, uv_fs_chmod, draft, mode);
     if (result == 0)
-        result = CALL(uv_fs_rename, draft, path);
+        result = DISK_CALL(&request, uv_fs_rename, draft, path);
     if (result != 0)
-        CALL(uv_fs_unlink, draft);
+        DISK_CALL(&request, uv_fs_unlink, draft);
     return check(result, "write", path, err);
 }
 
 bool disk_remove(const char *path, struct error *err)
 {
     uv_fs_t request;
-    int result = CALL(uv_fs_unlink, path);
+    int result = DISK_CALL(&request, uv_fs_unlink, path);
 
     return result == UV_ENOENT || check(result, "remove", path, err);
 }

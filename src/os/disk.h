@@ -6,6 +6,17 @@
 
 #include <uv.h>
 
+/* Runs one of libuv's file calls here and now, and gives its result. Of the request only `statbuf`
+ * can be used afterwards. */
+#define DISK_CALL(request, function, ...) \
+    disk_finish(request, function(NULL, request, __VA_ARGS__, NULL))
+
+static inline int disk_finish(uv_fs_t *request, int result)
+{
+    uv_fs_req_cleanup(request);
+    return result;
+}
+
 enum disk_write {
     DISK_CREATE, /* the file must not be there yet */
     DISK_CHANGE, /* it must */

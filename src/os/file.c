@@ -1,8 +1,7 @@
 #include "os/file.h"
 
 #include "base/quantity.h"
-
-#include <uv.h>
+#include "os/disk.h"
 
 enum { MAX_PATH_BYTES = 4096 };
 
@@ -21,11 +20,8 @@ bool file_is_separator(char c)
 static uint64_t kind_of(const char *path)
 {
     uv_fs_t request;
-    uint64_t kind =
-        uv_fs_stat(NULL, &request, path, NULL) == 0 ? request.statbuf.st_mode & S_IFMT : 0;
 
-    uv_fs_req_cleanup(&request);
-    return kind;
+    return DISK_CALL(&request, uv_fs_stat, path) == 0 ? request.statbuf.st_mode & S_IFMT : 0;
 }
 
 bool file_exists(const char *path)
@@ -52,9 +48,8 @@ static bool read_all(uv_file file, struct buffer *content, struct error *err)
     for (;;) {
         uv_fs_t request;
         uv_buf_t room = uv_buf_init(chunk, sizeof chunk);
-        int size = uv_fs_read(NULL, &request, file, &room, 1, -1, NULL);
+        int size = DISK_CALL(&request, uv_fs_read, file, &room, 1, -1);
 
-        uv_fs_req_cleanup(&request);
         if (size == 0)
             return true;
         if (size < 0)
@@ -71,15 +66,13 @@ static bool read_all(uv_file file, struct buffer *content, struct error *err)
 bool file_read(const char *path, struct buffer *content, struct error *err)
 {
     uv_fs_t request;
-    uv_file file = uv_fs_open(NULL, &request, path, UV_FS_O_RDONLY, 0, NULL);
+    uv_file file = DISK_CALL(&request, uv_fs_open, path, UV_FS_O_RDONLY, 0);
 
-    uv_fs_req_cleanup(&request);
     if (file < 0)
         return error_set(err, "cannot open %s: %s", path, uv_strerror(file));
 
     bool is_whole = read_all(file, content, err);
-    uv_fs_close(NULL, &request, file, NULL);
-    uv_fs_req_cleanup(&request);
+    disk_close(file);
     return is_whole || error_wrap(err, "cannot read %s", path);
 }
 

@@ -1,10 +1,11 @@
 #include "os/log_file.h"
 
+#include "os/disk.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <uv.h>
 
 enum { FILE_MODE = 0640 };
 
@@ -19,28 +20,17 @@ struct file_name {
     char string[2 * LOG_FILE_MAX_PATH + 16];
 };
 
-/* Ends a synchronous request and gives its result. */
-static int finish(uv_fs_t *request, int result)
-{
-    uv_fs_req_cleanup(request);
-    return result;
-}
-
 static void open_descriptor(struct log_file *file, int more_flags)
 {
     const int flags = UV_FS_O_WRONLY | UV_FS_O_CREAT | UV_FS_O_APPEND | more_flags;
     uv_fs_t request;
 
-    file->descriptor =
-        finish(&request, uv_fs_open(NULL, &request, file->path, flags, FILE_MODE, NULL));
+    file->descriptor = DISK_CALL(&request, uv_fs_open, file->path, flags, FILE_MODE);
 }
 
 static void close_descriptor(struct log_file *file)
 {
-    uv_fs_t request;
-
-    if (file->descriptor >= 0)
-        finish(&request, uv_fs_close(NULL, &request, file->descriptor, NULL));
+    disk_close(file->descriptor);
     file->descriptor = UV_EBADF;
 }
 
@@ -51,7 +41,7 @@ static void follow_link(struct log_file *file)
     uv_fs_t request;
     char *real = NULL;
 
-    if (finish(&request, uv_fs_lstat(NULL, &request, file->path, NULL)) != 0 ||
+    if (DISK_CALL(&request, uv_fs_lstat, file->path) != 0 ||
         (request.statbuf.st_mode & S_IFMT) != S_IFLNK)
         return;
     if (uv_fs_realpath(NULL, &request, file->path, NULL) == 0 &&
@@ -112,10 +102,9 @@ static void rotate(struct log_file *file)
     uv_fs_t request;
 
     close_descriptor(file);
-    finish(&request, uv_fs_unlink(NULL, &request, name_of(file, file->keep).string, NULL));
+    DISK_CALL(&request, uv_fs_unlink, name_of(file, file->keep).string);
     for (unsigned age = file->keep; age > 0; age--)
-        finish(&request, uv_fs_rename(NULL, &request, name_of(file, age - 1).string,
-                                      name_of(file, age).string, NULL));
+        DISK_CALL(&request, uv_fs_rename, name_of(file, age - 1).string, name_of(file, age).string);
     /* A file that could not be moved must not grow for ever. */
     open_descriptor(file, UV_FS_O_TRUNC);
 }
@@ -125,8 +114,8 @@ static bool is_full(const struct log_file *file, size_t extra)
 {
     uv_fs_t request;
 
-    return finish(&request, uv_fs_fstat(NULL, &request, file->descriptor, NULL)) == 0 &&
-           request.statbuf.st_size > 0 && request.statbuf.st_size + extra > file->max_bytes;
+    return DISK_CALL(&request, uv_fs_fstat, file->descriptor) == 0 && request.statbuf.st_size > 0 &&
+           request.statbuf.st_size + extra > file->max_bytes;
 }
 
 /* So that the next line does not continue half of this one. */
@@ -134,12 +123,12 @@ static void take_back(const struct log_file *file, size_t size)
 {
     uv_fs_t request;
 
-    if (size == 0 || finish(&request, uv_fs_fstat(NULL, &request, file->descriptor, NULL)) != 0 ||
+    if (size == 0 || DISK_CALL(&request, uv_fs_fstat, file->descriptor) != 0 ||
         request.statbuf.st_size < size)
         return;
 
     int64_t former_size = (int64_t)(request.statbuf.st_size - size);
-    finish(&request, uv_fs_ftruncate(NULL, &request, file->descriptor, former_size, NULL));
+    DISK_CALL(&request, uv_fs_ftruncate, file->descriptor, former_size);
 }
 
 /* 0, or the reason. */
@@ -149,8 +138,7 @@ static int append(const struct log_file *file, struct text line)
 
     for (size_t written = 0; written < line.size;) {
         uv_buf_t rest = uv_buf_init((char *)line.data + written, (unsigned)(line.size - written));
-        int count =
-            finish(&request, uv_fs_write(NULL, &request, file->descriptor, &rest, 1, -1, NULL));
+        int count = DISK_CALL(&request, uv_fs_write, file->descriptor, &rest, 1, -1);
 
         if (count <= 0) {
             take_back(file, written);

@@ -17,9 +17,8 @@ struct new_file {
     char draft[]; /* its name so far; empty once it is in place */
 };
 
-static bool check(const struct new_file *file, uv_fs_t *request, int result, struct error *err)
+static bool check(const struct new_file *file, int result, struct error *err)
 {
-    uv_fs_req_cleanup(request);
     return result >= 0 || error_set(err, "cannot write %s: %s", file->path, uv_strerror(result));
 }
 
@@ -46,9 +45,9 @@ struct new_file *new_file_open(const char *path, bool may_replace, struct error 
     snprintf(file->draft, room, "%.*s/tacho-%d-%" PRIx64 ".tmp", TEXT_ARGS(folder),
              (int)uv_os_getpid(), clock_monotonic_ns());
     if (has_room(file, err)) {
-        file->handle = uv_fs_open(NULL, &request, file->draft,
-                                  UV_FS_O_RDWR | UV_FS_O_CREAT | UV_FS_O_EXCL, FILE_MODE, NULL);
-        if (check(file, &request, file->handle, err))
+        file->handle = DISK_CALL(&request, uv_fs_open, file->draft,
+                                 UV_FS_O_RDWR | UV_FS_O_CREAT | UV_FS_O_EXCL, FILE_MODE);
+        if (check(file, file->handle, err))
             return file;
     }
     free(file);
@@ -72,9 +71,9 @@ bool new_file_write(struct new_file *file, struct text bytes, struct error *err)
     while (bytes.size > 0) {
         uv_buf_t part = uv_buf_init((char *)bytes.data, (unsigned)bytes.size);
         uv_fs_t request;
-        int size = uv_fs_write(NULL, &request, file->handle, &part, 1, -1, NULL);
+        int size = DISK_CALL(&request, uv_fs_write, file->handle, &part, 1, -1);
 
-        if (!check(file, &request, size == 0 ? UV_ENOSPC : size, err))
+        if (!check(file, size == 0 ? UV_ENOSPC : size, err))
             return false;
         bytes = text_skip(bytes, (size_t)size);
     }
@@ -86,22 +85,22 @@ bool new_file_read(struct new_file *file, uint64_t offset, char *bytes, size_t *
 {
     uv_buf_t room = uv_buf_init(bytes, (unsigned)*size);
     uv_fs_t request;
-    int result = uv_fs_read(NULL, &request, file->handle, &room, 1, (int64_t)offset, NULL);
+    int result = DISK_CALL(&request, uv_fs_read, file->handle, &room, 1, (int64_t)offset);
 
     *size = result > 0 ? (size_t)result : 0;
-    return check(file, &request, result == UV_EOF ? 0 : result, err);
+    return check(file, result == UV_EOF ? 0 : result, err);
 }
 
 bool new_file_put_in_place(struct new_file *file, struct error *err)
 {
     uv_fs_t request;
 
-    if (!check(file, &request, uv_fs_fdatasync(NULL, &request, file->handle, NULL), err))
+    if (!check(file, DISK_CALL(&request, uv_fs_fdatasync, file->handle), err))
         return false;
     disk_close(file->handle);
     file->handle = -1;
     if (!has_room(file, err) ||
-        !check(file, &request, uv_fs_rename(NULL, &request, file->draft, file->path, NULL), err))
+        !check(file, DISK_CALL(&request, uv_fs_rename, file->draft, file->path), err))
         return false;
     file->draft[0] = '\0';
     return true;

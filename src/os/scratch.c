@@ -49,17 +49,15 @@ static void remove_folder(struct place *folder)
     uv_fs_t request;
 
     disk_list(folder->path, remove_file, folder->path, &ignored);
-    uv_fs_rmdir(NULL, &request, folder->path, NULL);
-    uv_fs_req_cleanup(&request);
+    DISK_CALL(&request, uv_fs_rmdir, folder->path);
 }
 
 static bool look_at_folder(const struct place *folder, uv_stat_t *status)
 {
     uv_fs_t request;
-    int result = uv_fs_lstat(NULL, &request, folder->path, NULL);
+    int result = DISK_CALL(&request, uv_fs_lstat, folder->path);
 
     *status = request.statbuf;
-    uv_fs_req_cleanup(&request);
     return result == 0 && (status->st_mode & S_IFMT) == S_IFDIR;
 }
 

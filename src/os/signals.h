@@ -27,8 +27,8 @@ void signals_request_reload(void);
 bool signals_stop_is_requested(void);
 
 /* Each system's own. After the first, a write to a closed pipe or socket, or past the limit of a
- * file's size, fails instead of ending the process. The second makes its signals call the two
- * above. */
+ * file's size, fails instead of ending the process. The second makes its signals request a
+ * stop or a reload. */
 void signals_ignore_broken_pipes(void);
 void signals_install(bool has_reload);
 /* After that, for work that has a file to remove if it ends early: a stop or a hang-up also ends a
