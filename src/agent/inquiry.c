@@ -154,6 +154,14 @@ static void limit_live_time(struct answering *self)
                calendar_round_down(now_ns, window_ns) + (int64_t)inquiry->max_windows * window_ns);
 }
 
+static void log_notice(const struct answering *self, struct events *events)
+{
+    const char *notice = events_take_notice(events);
+
+    if (notice)
+        log_say(self->log, LOG_LEVEL_WARNING, "%s", notice);
+}
+
 static bool pump_events(struct answering *self, struct events *events, struct progress *bar)
 {
     const struct inquiry *inquiry = self->inquiry;
@@ -168,10 +176,7 @@ static bool pump_events(struct answering *self, struct events *events, struct pr
 
     while (step == PUMP_MORE && query_run_check(self->run) && self->progress_ns < self->until_ns &&
            clock_monotonic_ns() < deadline_ns) {
-        const char *notice = events_take_notice(events);
-
-        if (notice)
-            log_say(self->log, LOG_LEVEL_WARNING, "%s", notice);
+        log_notice(self, events);
         if (!inquiry->is_in_background && signals_stop_is_requested() &&
             deadline_ns == UINT64_MAX) {
             end_by(self, clock_utc_ns());
@@ -185,10 +190,7 @@ static bool pump_events(struct answering *self, struct events *events, struct pr
                  step != PUMP_FAILED)
             self->has_failed = !inquiry->on_pause(inquiry->context, &self->err);
     }
-
-    const char *notice = events_take_notice(events);
-    if (notice)
-        log_say(self->log, LOG_LEVEL_WARNING, "%s", notice);
+    log_notice(self, events);
     return step != PUMP_FAILED && !self->has_failed;
 }
 

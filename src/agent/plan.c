@@ -11,8 +11,6 @@
 
 enum { FLAG_INTERVAL_MS = 1000, CONFIG_INTERVAL_MS = 5000, MAX_HOST_BYTES = 255 };
 
-#define MAX_DURATION_MS (UINT64_C(3650) * 24 * 60 * 60 * 1000)
-
 struct top_level {
     uint64_t interval_ms;
     uint64_t duration_ms;
@@ -32,7 +30,8 @@ struct top_level {
 static const struct option_def top_level_defs[] = {
     {"interval", OPTION_DURATION, offsetof(struct top_level, interval_ms), COLLECT_MIN_INTERVAL_MS,
      COLLECT_MAX_INTERVAL_MS},
-    {"duration", OPTION_DURATION, offsetof(struct top_level, duration_ms), 1, MAX_DURATION_MS},
+    {"duration", OPTION_DURATION, offsetof(struct top_level, duration_ms), 1,
+     COLLECT_MAX_DURATION_MS},
     {"host", OPTION_NAME, offsetof(struct top_level, host), 0, MAX_HOST_BYTES},
     {"collect", OPTION_LIST, offsetof(struct top_level, collect)},
     {"exclude", OPTION_LIST, offsetof(struct top_level, exclude)},

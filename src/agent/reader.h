@@ -45,7 +45,7 @@ void reader_ask(struct reader *reader, uint32_t due, int64_t time_ns);
 bool reader_is_awaited(const struct reader *reader);
 /* Likewise, for a source that has to find out which objects it has. */
 bool reader_is_discovering(const struct reader *reader);
-/* Whether it is busy with its very first read. */
+/* Whether it is busy with its very first read, or that said that more is to come. */
 bool reader_is_starting(const struct reader *reader);
 /* Counts a read that the round gives up waiting for. */
 void reader_note_deadline(struct reader *reader);

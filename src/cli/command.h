@@ -28,6 +28,13 @@ struct command {
     enum outcome (*run)(const struct arguments *arguments, struct logbook *logbook);
 };
 
+/* Logs the cause as an error. Inline, so that the analyser sees the outcome. */
+static inline enum outcome command_fail(struct log *log, const char *cause)
+{
+    log_say(log, LOG_LEVEL_ERROR, "%s", cause);
+    return OUTCOME_FAILED;
+}
+
 /* Ended by NULL, in the order of --help. */
 extern const struct command *const commands[];
 
@@ -53,6 +60,7 @@ extern const struct flag exclude_flag;
 extern const struct flag config_flag;
 extern const struct flag from_flag;
 extern const struct flag format_flag;
+extern const struct flag force_flag;
 extern const struct flag interval_flag;
 extern const struct flag samples_flag;
 extern const struct flag for_flag;

@@ -1,8 +1,7 @@
 #include "cli/command.h"
 
+#include "config/collect.h"
 #include "sinks/print/print.h"
-
-#define TEN_YEARS_MS (UINT64_C(3650) * 24 * 60 * 60 * 1000)
 
 const struct command *const commands[] = {
     &list_command,   &watch_command,   &run_command,     &check_command,    &doctor_command,
@@ -27,6 +26,7 @@ const struct flag config_flag = {"--config", 0, "FILE",
                                  .option = {.kind = OPTION_NAME}};
 const struct flag format_flag = {"--format", 0, "FORMAT", "table (the default), csv, tsv or json",
                                  .option = {.kind = OPTION_CHOICE, .choices = print_format_names}};
+const struct flag force_flag = {"--force", 0, NULL, "overwrite that file"};
 const struct flag from_flag = {"--from", 0, "FILE",
                                "read a file, not this machine; - is standard input",
                                .option = {.kind = OPTION_NAME}};
@@ -37,8 +37,9 @@ const struct flag interval_flag = {"--interval",
                                    {NULL, "interval"}};
 const struct flag samples_flag = {"--samples", 'n', "N", "stop after N rounds",
                                   .option = {.kind = OPTION_COUNT, .min = 1, .max = UINT32_MAX}};
-const struct flag for_flag = {"--for", 0, "TIME", "stop after that long",
-                              .option = {.kind = OPTION_DURATION, .min = 1, .max = TEN_YEARS_MS}};
+const struct flag for_flag = {
+    "--for", 0, "TIME", "stop after that long",
+    .option = {.kind = OPTION_DURATION, .min = 1, .max = COLLECT_MAX_DURATION_MS}};
 const struct flag host_flag = {
     "--host", 0, "NAME", "the name that this machine goes by", {NULL, "host"}};
 const struct flag proc_root_flag = {

@@ -8,7 +8,6 @@ enum { MAX_FILES = 1000 };
 static const struct flag output_flag = {"--output", 'o', "FILE",
                                         "what to write: .tacho, .csv, .tsv or .jsonl",
                                         .option = {.kind = OPTION_NAME}};
-static const struct flag force_flag = {"--force", 0, NULL, "overwrite that file"};
 
 struct target {
     struct print_options text;

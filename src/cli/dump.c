@@ -22,7 +22,7 @@ enum {
 static const struct flag save_flag = {"--save", 0, "FILE",
                                       "write a capture, not the tree; - is standard output",
                                       .option = {.kind = OPTION_NAME}};
-static const struct flag force_flag = {"--force", 0, NULL, "let --save overwrite a file"};
+static const struct flag overwrite_flag = {"--force", 0, NULL, "let --save overwrite a file"};
 static const struct flag pause_flag = {"--interval", 'i', "TIME", "between live rounds; default 1s",
                                        .option = {.kind = OPTION_DURATION,
                                                   .min = COLLECT_MIN_INTERVAL_MS,
@@ -133,7 +133,7 @@ static bool open_writer(struct dump *self, const struct input *input, struct err
         return true;
     if (input && input_is_file(input, path))
         return error_set(err, "cannot save to %s: it is the file that is being read", path);
-    self->writer = capture_writer_open(path, arguments_find(self->arguments, &force_flag), err);
+    self->writer = capture_writer_open(path, arguments_find(self->arguments, &overwrite_flag), err);
     return self->writer != NULL;
 }
 
@@ -283,10 +283,8 @@ static enum outcome carry_out(struct dump *self)
         return arguments_refuse(self->arguments, self->log, "%s", err.message);
     signals_install(false);
     if (!(path ? dump_file(self, path, &err) : dump_live(self, &err)) ||
-        (self->writer && !capture_writer_finish(self->writer, &err))) {
-        log_say(self->log, LOG_LEVEL_ERROR, "%s", err.message);
-        return OUTCOME_FAILED;
-    }
+        (self->writer && !capture_writer_finish(self->writer, &err)))
+        return command_fail(self->log, err.message);
     damage_sum_up(&self->damage);
     if (self->object_count == 0 && self->rounds > 0 && self->damage.count == 0)
         log_say(self->log, LOG_LEVEL_WARNING, "no object answers the query '%s'",
@@ -308,7 +306,7 @@ static enum outcome dump(const struct arguments *arguments, struct logbook *logb
 }
 
 static const struct flag *const flags[] = {
-    &save_flag, &force_flag, &from_flag, &samples_flag, &pause_flag, NULL,
+    &save_flag, &overwrite_flag, &from_flag, &samples_flag, &pause_flag, NULL,
 };
 
 const struct command dump_command = {

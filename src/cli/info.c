@@ -225,8 +225,7 @@ static enum outcome info(const struct arguments *arguments, struct logbook *logb
     bool is_counted = !summary.holds_events || !file_is_plain(arguments->operands[0]) ||
                       count_events(&census, arguments->operands[0], &task.file, &err);
     if (!is_counted || census.is_incomplete) {
-        log_say(log, LOG_LEVEL_ERROR, "%s", is_counted ? "out of memory" : err.message);
-        outcome = OUTCOME_FAILED;
+        outcome = command_fail(log, is_counted ? "out of memory" : err.message);
     } else if (summary.kind && !signals_stop_is_requested()) {
         print_start(&summary);
         print_events(&census);

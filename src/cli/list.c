@@ -101,10 +101,8 @@ static enum outcome list(const struct arguments *arguments, struct logbook *logb
 
     request.default_set = NULL;
     enum outcome outcome = pipeline_load_and_run(arguments, &request, task, logbook);
-    if (listing.is_incomplete) {
-        log_say(&logbook->log, LOG_LEVEL_ERROR, "out of memory");
-        outcome = OUTCOME_FAILED;
-    }
+    if (listing.is_incomplete)
+        outcome = command_fail(&logbook->log, "out of memory");
     map_release(&listing.listed);
     map_release(&listing.described);
     buffer_release(&listing.line);

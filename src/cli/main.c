@@ -78,8 +78,7 @@ int main(int argc, char **argv)
 
     if ((fflush(stdout) != 0 || ferror(stdout)) && outcome != OUTCOME_FAILED) {
         error_errno(&err, errno ? errno : EIO, "cannot write to standard output");
-        log_say(&logbook.log, LOG_LEVEL_ERROR, "%s", err.message);
-        outcome = OUTCOME_FAILED;
+        outcome = command_fail(&logbook.log, err.message);
     }
     logbook_release(&logbook);
     console_close(&console);

@@ -39,10 +39,8 @@ static void explain_operand(const char *operand, struct log *log)
 
 enum outcome pipeline_load(const struct plan_request *request, struct log *log, struct plan **plan)
 {
-    if (!(*plan = plan_load(request))) {
-        log_say(log, LOG_LEVEL_ERROR, "out of memory");
-        return OUTCOME_FAILED;
-    }
+    if (!(*plan = plan_load(request)))
+        return command_fail(log, "out of memory");
     log->level = (enum log_level)(*plan)->log.level;
     if (plan_report(*plan, log))
         return OUTCOME_FINE;

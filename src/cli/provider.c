@@ -84,12 +84,6 @@ static bool find_table(struct search *search, struct error *err)
     return true;
 }
 
-static enum outcome fail(struct log *log, const char *cause)
-{
-    log_say(log, LOG_LEVEL_ERROR, "%s", cause);
-    return OUTCOME_FAILED;
-}
-
 static enum outcome install_found(struct search *search, struct log *log)
 {
     struct tacho_counter counters[SEGMENT_MAX_COUNTERS];
@@ -97,11 +91,11 @@ static enum outcome install_found(struct search *search, struct log *log)
     struct reason reason;
 
     if (!tacho_registration_parse(search->table.data, search->table.size, &declaration, counters))
-        return fail(log, "the application's table of counters is damaged");
+        return command_fail(log, "the application's table of counters is damaged");
 
     enum setup_result result = tacho_setup_install(&declaration, &reason);
     if (result == SETUP_FAILED)
-        return fail(log, reason.text);
+        return command_fail(log, reason.text);
     log_say(log, LOG_LEVEL_INFO, "%s is %s with the counters of %s", declaration.object,
             result == SETUP_UNCHANGED ? "already installed" : "installed",
             buffer_string(&search->first));
@@ -122,7 +116,7 @@ static enum outcome install(const struct arguments *arguments, struct log *log)
     };
     struct error err;
     enum outcome outcome =
-        find_table(&search, &err) ? install_found(&search, log) : fail(log, err.message);
+        find_table(&search, &err) ? install_found(&search, log) : command_fail(log, err.message);
 
     buffer_release(&search.running);
     buffer_release(&search.other);
@@ -142,7 +136,7 @@ static enum outcome uninstall(const struct arguments *arguments, struct log *log
 
     enum setup_result result = tacho_setup_uninstall(object, &reason);
     if (result == SETUP_FAILED)
-        return fail(log, reason.text);
+        return command_fail(log, reason.text);
     log_say(log, LOG_LEVEL_INFO, "%s is %s", object,
             result == SETUP_UNCHANGED ? "not installed" : "uninstalled");
     return OUTCOME_FINE;
@@ -157,7 +151,7 @@ static enum outcome provider(const struct arguments *arguments, struct logbook *
     if (!text_is(action, "install") && !text_is(action, "uninstall"))
         return arguments_refuse(arguments, log, "expected install or uninstall");
     if (!tacho_setup_is_possible(&reason))
-        return fail(log, reason.text);
+        return command_fail(log, reason.text);
     if (arguments->operand_count < 2 || !*arguments->operands[1])
         return arguments_refuse(arguments, log,
                                 "name the application's object, as in "

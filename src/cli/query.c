@@ -25,7 +25,6 @@ static const struct flag time_field_flag = {"--time-field", 0, "NAME",
 static const struct flag output_flag = {
     "--output", 'o', "FILE.html", "write a page with the chart that `render` names, or a table",
     .option = {.kind = OPTION_NAME}};
-static const struct flag force_flag = {"--force", 0, NULL, "overwrite that file"};
 
 struct asking {
     const struct arguments *arguments;
@@ -157,10 +156,8 @@ static enum outcome print_answer(struct asking *self)
 
     enum outcome outcome = printer ? inquiry_run(&self->inquiry, self->log) : OUTCOME_FINE;
     if (outcome != OUTCOME_FAILED &&
-        !(printer ? row_printer_flush(printer, true, &err) : error_no_memory(&err))) {
-        log_say(self->log, LOG_LEVEL_ERROR, "%s", err.message);
-        outcome = OUTCOME_FAILED;
-    }
+        !(printer ? row_printer_flush(printer, true, &err) : error_no_memory(&err)))
+        outcome = command_fail(self->log, err.message);
     row_printer_free(printer);
     return outcome;
 }
@@ -171,8 +168,7 @@ static enum outcome draw_answer(const struct asking *self, struct text text)
 
     if (report_check(self->page, self->inquiry.path, &err))
         return report_write_query(self->page, self->inquiry, text, self->log);
-    log_say(self->log, LOG_LEVEL_ERROR, "%s", err.message);
-    return OUTCOME_FAILED;
+    return command_fail(self->log, err.message);
 }
 
 static enum outcome ask(struct asking *self, struct text text)

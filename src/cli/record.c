@@ -7,7 +7,6 @@ static const struct flag output_flag = {"--output", 'o', "FILE", "the recording 
 static const struct flag template_flag = {
     "--template", 0, "FILE", "take counters, interval and duration from a Data Collector Set",
     .option = {.kind = OPTION_NAME}};
-static const struct flag force_flag = {"--force", 0, NULL, "overwrite that file"};
 
 static bool is_named_as_text(const char *path)
 {

@@ -5,7 +5,6 @@
 
 static const struct flag output_flag = {"--output", 'o', "FILE.html", "the page to write",
                                         .option = {.kind = OPTION_NAME}};
-static const struct flag force_flag = {"--force", 0, NULL, "overwrite that file"};
 
 static enum outcome read_and_write(const struct arguments *arguments, struct report_target target,
                                    struct log *log)
@@ -43,10 +42,8 @@ static enum outcome report(const struct arguments *arguments, struct logbook *lo
         return arguments_refuse(arguments, log, "there is nowhere to write: give -o FILE.html");
     if (!report_check_name(target.path, &err))
         return arguments_refuse(arguments, log, "%s", err.message);
-    if (!report_check(target, arguments->operands[0], &err)) {
-        log_say(log, LOG_LEVEL_ERROR, "%s", err.message);
-        return OUTCOME_FAILED;
-    }
+    if (!report_check(target, arguments->operands[0], &err))
+        return command_fail(log, err.message);
     return read_and_write(arguments, target, log);
 }
 

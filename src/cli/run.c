@@ -42,10 +42,8 @@ static enum outcome prepare_replay(const struct arguments *arguments, const stru
     if (arguments_find(arguments, &spool_flag))
         return arguments_refuse(arguments, log,
                                 "a replay waits for its receiver: leave out --spool");
-    if (!task->is_dry_run && !logbook_configure(logbook, &plan->log, &err)) {
-        log_say(log, LOG_LEVEL_ERROR, "%s", err.message);
-        return OUTCOME_FAILED;
-    }
+    if (!task->is_dry_run && !logbook_configure(logbook, &plan->log, &err))
+        return command_fail(log, err.message);
     return OUTCOME_FINE;
 }
 

@@ -11,12 +11,6 @@ static const char *const state_names[] = {
     [SERVICE_IS_RUNNING] = "running",
 };
 
-enum outcome service_fail(struct log *log, const struct error *err)
-{
-    log_say(log, LOG_LEVEL_ERROR, "%s", err->message);
-    return OUTCOME_FAILED;
-}
-
 bool service_start_and_watch(const struct service_places *places, struct error *err)
 {
     enum service_state state;
@@ -46,7 +40,7 @@ static enum outcome start(const struct arguments *arguments, const struct servic
 
     (void)arguments;
     if (!check_installed(&err) || !service_start_and_watch(places, &err))
-        return service_fail(&logbook->log, &err);
+        return command_fail(&logbook->log, err.message);
     return OUTCOME_FINE;
 }
 
@@ -58,7 +52,7 @@ static enum outcome stop(const struct arguments *arguments, const struct service
     (void)arguments;
     (void)places;
     if (!check_installed(&err) || !service_stop(&err))
-        return service_fail(&logbook->log, &err);
+        return command_fail(&logbook->log, err.message);
     return OUTCOME_FINE;
 }
 
@@ -71,13 +65,13 @@ static enum outcome uninstall(const struct arguments *arguments,
 
     (void)arguments;
     if (!service_check_rights(&err) || !service_query(&state, &err))
-        return service_fail(log, &err);
+        return command_fail(log, err.message);
     if (state == SERVICE_IS_ABSENT) {
         log_say(log, LOG_LEVEL_INFO, "the service is not installed");
         return OUTCOME_FINE;
     }
     if (!service_stop(&err) || !service_unregister(log, &err))
-        return service_fail(log, &err);
+        return command_fail(log, err.message);
     log_say(log, LOG_LEVEL_INFO, "the service is removed; %s and the logs are kept",
             places->config);
     return OUTCOME_FINE;
@@ -91,7 +85,7 @@ static enum outcome status(const struct arguments *arguments, const struct servi
 
     (void)arguments;
     if (!service_query(&state, &err))
-        return service_fail(&logbook->log, &err);
+        return command_fail(&logbook->log, err.message);
     puts(state_names[state]);
     if (state == SERVICE_HAS_FAILED)
         log_say(&logbook->log, LOG_LEVEL_INFO, "%s says why", places->system_log);
@@ -123,7 +117,7 @@ static enum outcome run_action(const struct action *action, const struct argumen
                                 "%s takes no config and no options; only install does",
                                 action->name);
     if (!service_find_places(&places, &err))
-        return service_fail(&logbook->log, &err);
+        return command_fail(&logbook->log, err.message);
     return action->run(arguments, &places, logbook);
 }
 

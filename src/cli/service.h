@@ -15,5 +15,3 @@ enum outcome service_run_action(const struct arguments *arguments,
 struct plan_request service_plan_request(const struct service_places *places);
 /* Starts the service, and fails if it does not keep running. */
 bool service_start_and_watch(const struct service_places *places, struct error *err);
-/* Logs the error. */
-enum outcome service_fail(struct log *log, const struct error *err);

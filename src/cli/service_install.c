@@ -38,7 +38,7 @@ static enum outcome make_config(struct installation *self, const struct plan_req
 
     if (outcome == OUTCOME_FINE &&
         !service_config_add(&self->config, plan, self->places, self->log, &err))
-        outcome = service_fail(self->log, &err);
+        outcome = command_fail(self->log, err.message);
     plan_free(plan);
     return outcome;
 }
@@ -50,10 +50,8 @@ static enum outcome read_arguments(struct installation *self)
     const char **options = calloc(arguments->given_count + 1, sizeof *options);
     enum outcome outcome = OUTCOME_FINE;
 
-    if (!options) {
-        log_say(self->log, LOG_LEVEL_ERROR, "out of memory");
-        return OUTCOME_FAILED;
-    }
+    if (!options)
+        return command_fail(self->log, "out of memory");
     request.config_path = arguments->operand_count > 1 ? arguments->operands[1] : NULL;
     request.perftap_options = options;
     for (size_t i = 0; i < arguments->given_count; i++) {
@@ -159,7 +157,7 @@ static enum outcome install(struct installation *self)
     if (outcome != OUTCOME_FINE)
         return outcome;
     if (!service_check_rights(&err))
-        return service_fail(self->log, &err);
+        return command_fail(self->log, err.message);
     if (self->config.size == 0 && !file_exists(self->places->config))
         return arguments_refuse(
             self->arguments, self->log,
@@ -167,13 +165,13 @@ static enum outcome install(struct installation *self)
             self->places->config);
     /* Before the config is read: anyone may have put it there, and it names files to open. */
     if (!service_prepare(self->places, &err))
-        return service_fail(self->log, &err);
+        return command_fail(self->log, err.message);
 
     self->keeps_config = self->config.size == 0 || !may_replace(self->places->config);
     if (self->keeps_config && (outcome = check_kept_config(self)) != OUTCOME_FINE)
         return outcome;
     if (!apply(self, &err))
-        return service_fail(self->log, &err);
+        return command_fail(self->log, err.message);
     log_say(self->log, LOG_LEVEL_INFO, "the service is running %s with %s", self->places->program,
             self->places->config);
     return OUTCOME_FINE;

@@ -82,6 +82,6 @@ enum outcome service_run_action(const struct arguments *arguments,
 
     (void)arguments;
     if (!service_host(work, &run, &status, &err))
-        return service_fail(&logbook->log, &err);
+        return command_fail(&logbook->log, err.message);
     return (enum outcome)status;
 }

@@ -48,12 +48,6 @@ static void announce(const struct viewing *viewing, const char *url, struct log 
     log_say(log, LOG_LEVEL_INFO, "the page is at that address until Ctrl-C");
 }
 
-static enum outcome fail(const struct view *self, const struct error *err)
-{
-    log_say(&self->logbook->log, LOG_LEVEL_ERROR, "%s", err->message);
-    return OUTCOME_FAILED;
-}
-
 /* --- This machine --------------------------------------------------------------------------- */
 
 /* What the config says of outputs, the log and the duration is its agent's, and not a viewer's. */
@@ -64,14 +58,12 @@ static enum outcome view_machine(struct view *self)
     struct plan *plan = self->plan;
     struct error err;
 
-    if (!site_plan_view(plan->settings, &self->viewing, &plan->outputs[1])) {
-        error_no_memory(&err);
-        return fail(self, &err);
-    }
+    if (!site_plan_view(plan->settings, &self->viewing, &plan->outputs[1]))
+        return command_fail(&self->logbook->log, "out of memory");
 
     struct scratch *scratch = scratch_open("view.tacho", &err);
     if (!scratch)
-        return fail(self, &err);
+        return command_fail(&self->logbook->log, err.message);
 
     const struct recorder_options history = {scratch_file(scratch), RECORDER_HISTORY,
                                              .keep_ms = KEEP_MS, .max_bytes = MAX_HISTORY_BYTES};
@@ -150,7 +142,7 @@ static enum outcome view_file(struct view *self)
     self->viewing.file = &file;
     if ((outcome == OUTCOME_FINE || outcome == OUTCOME_DAMAGED) && !signals_stop_is_requested() &&
         !serve_file(self, &err))
-        outcome = fail(self, &err);
+        outcome = command_fail(&self->logbook->log, err.message);
     self->viewing.file = NULL;
     archive_file_close(&file);
     return outcome;
@@ -207,7 +199,7 @@ static enum outcome prepare(struct view *self)
         return arguments_refuse(arguments, log, "--listen: %s", err.message);
     if (!token_make(&viewing->token, &err) ||
         (wants_browser(arguments) && !token_make(&viewing->ticket, &err)))
-        return fail(self, &err);
+        return command_fail(&self->logbook->log, err.message);
 
     const struct plan_request request = {.config_path = arguments_text(arguments, &config_flag),
                                          .flags = self->flags,
@@ -223,13 +215,12 @@ static enum outcome prepare(struct view *self)
 static enum outcome view(const struct arguments *arguments, struct logbook *logbook)
 {
     struct view self = {arguments, logbook, .viewing = {.on_serving = announce}};
-    struct error err;
 
-    error_no_memory(&err);
     self.flags =
         calloc(arguments->setting_count + arguments->operand_count + 1, sizeof *self.flags);
 
-    enum outcome outcome = self.flags ? prepare(&self) : fail(&self, &err);
+    enum outcome outcome =
+        self.flags ? prepare(&self) : command_fail(&logbook->log, "out of memory");
     if (outcome == OUTCOME_FINE) {
         signals_install(false);
         signals_allow_tidying();

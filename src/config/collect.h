@@ -5,6 +5,7 @@
 
 #define COLLECT_MIN_INTERVAL_MS UINT64_C(100)
 #define COLLECT_MAX_INTERVAL_MS (UINT64_C(7) * 24 * 60 * 60 * 1000)
+#define COLLECT_MAX_DURATION_MS (UINT64_C(3650) * 24 * 60 * 60 * 1000)
 
 struct collect {
     const struct setting *entries;    /* the first item of `collect`, or NULL */

@@ -6,8 +6,6 @@
 
 enum { DEFAULT_INTERVAL_MS = 15000, MAX_TEXT_BYTES = 64 << 10 };
 
-#define MAX_DURATION_MS (UINT64_C(3650) * 24 * 60 * 60 * 1000)
-
 /* What an element asks for when it is neither empty nor 0, and tacho does not do. */
 struct wish {
     const char *element;
@@ -190,7 +188,7 @@ bool template_load(struct settings *settings, const struct setting *set)
     struct setting *list =
         settings_add_group(settings, root, TEXT_OF("collect"), SETTING_LIST, set->origin);
     const struct setting *duration = setting_find(set, "Duration");
-    uint64_t duration_ms = read_seconds(settings, duration, 0, MAX_DURATION_MS);
+    uint64_t duration_ms = read_seconds(settings, duration, 0, COLLECT_MAX_DURATION_MS);
     uint64_t usual_ms = 0;
 
     if (duration_ms > 0)
