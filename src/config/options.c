@@ -198,7 +198,7 @@ static bool read_entry(struct settings *settings, const struct setting *map,
 {
     for (size_t i = 0; i < group_count; i++) {
         for (const struct option_def *option = groups[i].options; option->key; option++) {
-            if (!text_alike(text_from(entry->key), text_from(option->key)))
+            if (!setting_is_named(entry, option->key))
                 continue;
             if (setting_find(map, option->key) != entry)
                 return settings_mistake(settings, entry->origin, "%s: given twice; keep one",

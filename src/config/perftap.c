@@ -51,11 +51,6 @@ static const struct option_def publishing_options[] = {
     {0},
 };
 
-static bool is_named(const struct setting *setting, const char *name)
-{
-    return text_alike(text_from(setting->key), text_from(name));
-}
-
 static bool consists_of(const char *string, const char *letters)
 {
     return string[strspn(string, letters)] == '\0';
@@ -80,7 +75,7 @@ static const struct setting *read_member(struct settings *settings, const struct
 {
     const struct option_def options[] = {{attribute, OPTION_NAME}, {0}};
     const char *value = NULL;
-    bool is_element = member->kind == SETTING_MAP && is_named(member, element);
+    bool is_element = member->kind == SETTING_MAP && setting_is_named(member, element);
 
     if (is_element && !options_read(settings, member, &(struct option_group){options, &value}, 1))
         return NULL;

@@ -118,12 +118,17 @@ struct setting *settings_add_group(struct settings *settings, struct setting *pa
     return add(settings, parent, key, (struct setting){kind, NULL, "", origin});
 }
 
+bool setting_is_named(const struct setting *setting, const char *key)
+{
+    return text_alike(text_from(setting->key), text_from(key));
+}
+
 struct setting *setting_find(const struct setting *map, const char *key)
 {
     if (!map || map->kind != SETTING_MAP)
         return NULL;
     for (struct setting *entry = map->first; entry; entry = entry->next) {
-        if (text_alike(text_from(entry->key), text_from(key)))
+        if (setting_is_named(entry, key))
             return entry;
     }
     return NULL;

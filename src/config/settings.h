@@ -59,6 +59,8 @@ const char *settings_keep(struct settings *settings, struct text text);
 /* The file that a setting names. A relative one in a config lies beside that config. */
 const char *settings_path(struct settings *settings, const struct setting *setting);
 
+/* In any letter case. */
+bool setting_is_named(const struct setting *setting, const char *key);
 /* A map's entry by its key, in any letter case. NULL if there is none, or if map is NULL. */
 struct setting *setting_find(const struct setting *map, const char *key);
 void setting_remove(struct setting *map, const char *key);

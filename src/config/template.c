@@ -38,11 +38,6 @@ static const struct wish manager_wishes[] = {
     {NULL},
 };
 
-static bool is_named(const struct setting *element, const char *name)
-{
-    return text_alike(text_from(element->key), text_from(name));
-}
-
 /* Trimmed, and empty for an element that is NULL. */
 static struct text text_of(struct settings *settings, const struct setting *element)
 {
@@ -50,7 +45,7 @@ static struct text text_of(struct settings *settings, const struct setting *elem
 
     for (const struct setting *piece = element ? element->first : NULL; piece;
          piece = piece->next) {
-        if (is_named(piece, XML_FILE_TEXT))
+        if (setting_is_named(piece, XML_FILE_TEXT))
             buffer_add_string(&joined, piece->text);
     }
     if (element && joined.failed)
@@ -76,7 +71,7 @@ static void name_wishes(struct settings *settings, const struct setting *parent,
 {
     for (const struct setting *element = parent->first; element; element = element->next) {
         for (const struct wish *wish = wishes; wish->element; wish++) {
-            if (is_named(element, wish->element) && is_asked_for(settings, element))
+            if (setting_is_named(element, wish->element) && is_asked_for(settings, element))
                 settings_warning(settings, element->origin, "<%s> is ignored: %s", wish->element,
                                  wish->answer);
         }
@@ -110,7 +105,7 @@ static void name_providers(struct settings *settings, const struct setting *coll
     size_t count = 0;
 
     for (const struct setting *provider = collector->first; provider; provider = provider->next) {
-        if (!is_named(provider, "TraceDataProvider"))
+        if (!setting_is_named(provider, "TraceDataProvider"))
             continue;
 
         struct text name = text_of(settings, setting_find(provider, "DisplayName"));
@@ -167,7 +162,8 @@ static void read_collector(struct settings *settings, const struct setting *coll
         add_duration(settings, settings_root(settings), "interval", interval_ms, collector->origin);
     }
     for (const struct setting *counter = collector->first; counter; counter = counter->next) {
-        struct text path = is_named(counter, "Counter") ? text_of(settings, counter) : TEXT_OF("");
+        struct text path =
+            setting_is_named(counter, "Counter") ? text_of(settings, counter) : TEXT_OF("");
 
         if (path.size == 0)
             continue;
@@ -195,11 +191,11 @@ bool template_load(struct settings *settings, const struct setting *set)
         add_duration(settings, root, "duration", duration_ms, duration->origin);
     name_wishes(settings, set, set_wishes);
     for (const struct setting *element = set->first; element; element = element->next) {
-        if (is_named(element, "PerformanceCounterDataCollector"))
+        if (setting_is_named(element, "PerformanceCounterDataCollector"))
             read_collector(settings, element, list, &usual_ms);
-        else if (is_named(element, "TraceDataCollector"))
+        else if (setting_is_named(element, "TraceDataCollector"))
             name_providers(settings, element);
-        else if (is_named(element, "DataManager"))
+        else if (setting_is_named(element, "DataManager"))
             name_wishes(settings, element, manager_wishes);
     }
     return (list && list->first) ||
