@@ -42,9 +42,10 @@ TEST(the_wire_gets_six_digits_and_no_exponent)
 TEST(any_double_reads_back)
 {
     struct buffer text = {.limit = 1000};
+    uint64_t start = unit_seed();
 
     for (uint64_t seed = 0; seed < 20000; seed++) {
-        uint64_t bits = hash_pair(seed, 1);
+        uint64_t bits = hash_pair(seed, start);
         double value;
 
         /* Every other one is of an everyday size. */
@@ -67,9 +68,10 @@ TEST(any_double_reads_back)
 TEST(ticks_in_seconds_are_written_as_libc_would)
 {
     struct buffer text = {.limit = 100};
+    uint64_t start = unit_seed();
 
     for (uint64_t seed = 0; seed < 20000; seed++) {
-        double ticks = (double)(hash_pair(seed, 2) % UINT64_C(999999999999999) >> seed % 48);
+        double ticks = (double)(hash_pair(seed, start) % UINT64_C(999999999999999) >> seed % 48);
         double value = (seed % 3 ? ticks : -ticks - 1) / 1e7;
         char expected[32];
 

@@ -104,6 +104,7 @@ static void push_from(struct nettrace *reader, const struct buffer *stream, size
 {
     struct error err;
 
+    unit_keep_input(buffer_text(stream));
     assert_true(nettrace_push(reader, bytes_skip(bytes_from_text(buffer_text(stream)), *at), &err));
     *at = stream->size;
 }

@@ -86,6 +86,27 @@ TEST(every_mix_of_extremes_comes_back_bit_for_bit)
     }
 }
 
+TEST(random_walks_come_back_bit_for_bit)
+{
+    uint64_t seed = unit_seed();
+
+    for (size_t trial = 0; trial < 2000; trial++) {
+        size_t count = 1 + (size_t)unit_below(&seed, COUNT);
+        uint64_t reach = UINT64_C(1) << unit_below(&seed, 64);
+        uint64_t scale = 1 + unit_below(&seed, 4096);
+        uint64_t number = 0, step = 0, numbers[COUNT];
+        bool are_real = trial % 2;
+
+        for (size_t i = 0; i < count; i++) {
+            if (unit_below(&seed, 1 + trial % 9) == 0)
+                step = unit_below(&seed, reach) - reach / 4;
+            number += step * scale;
+            numbers[i] = are_real ? format_bits((double)(int64_t)number / 100) : number;
+        }
+        round_trip(numbers, count, are_real);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -93,6 +114,7 @@ int main(void)
         cmocka_unit_test(pages_of_memory_cost_a_byte),
         cmocka_unit_test(decimals_cost_what_their_digits_do),
         cmocka_unit_test(every_mix_of_extremes_comes_back_bit_for_bit),
+        cmocka_unit_test(random_walks_come_back_bit_for_bit),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

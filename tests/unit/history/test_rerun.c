@@ -8,6 +8,7 @@ TEST(a_recording_gives_all_that_the_live_run_gave)
     struct error err;
 
     history_rig_open(&rig);
+    rig.random = unit_seed();
     history_rig_record(&rig, 700, 50);
     history_rig_check(HISTORY_RIG_FILE, buffer_text(&rig.transcript));
     assert_true(writer_finish(rig.writer, &err));

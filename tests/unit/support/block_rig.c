@@ -77,6 +77,7 @@ void block_rig_feed_bytes(struct block_rig *rig, struct bytes bytes)
 void block_rig_feed(struct block_rig *rig, struct fake_block block)
 {
     fake_block_add(empty_text(rig), block);
+    unit_keep_input(buffer_text(&rig->text));
     block_rig_feed_bytes(rig, fake_bytes(&rig->text));
 }
 

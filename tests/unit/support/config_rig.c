@@ -90,6 +90,7 @@ int config_rig_leave_folder(__attribute__((unused)) void **state)
 
 void config_rig_write(const char *path, struct text content)
 {
+    unit_keep_input(content);
     for (const char *end = strchr(path, '/'); end; end = strchr(end + 1, '/')) {
         char folder[MAX_PATH_BYTES];
         uv_fs_t request;

@@ -1,9 +1,12 @@
 #include "support/unit.h"
 
+#include "base/hash.h"
 #include "os/file.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 void unit_check_text(struct text actual, const char *expected, const char *file, int line)
@@ -28,6 +31,37 @@ void unit_check_near(double actual, double expected, const char *file, int line)
         return;
     print_error("got %.17g, expected %.17g\n", actual, expected);
     _fail(file, line);
+}
+
+void unit_keep_input(struct text input)
+{
+    const char *folder = getenv("TACHO_TEST_INPUTS");
+    char path[1024];
+
+    if (!folder || input.size == 0)
+        return;
+    snprintf(path, sizeof path, "%s/%016" PRIx64, folder, hash_text(input));
+
+    FILE *file = fopen(path, "wb");
+    assert_non_null(file);
+    assert_int_equal(fwrite(input.data, 1, input.size, file), input.size);
+    assert_int_equal(fclose(file), 0);
+}
+
+uint64_t unit_seed(void)
+{
+    const char *given = getenv("TACHO_TEST_SEED");
+    uint64_t seed = 0;
+
+    if (given && !text_to_u64(text_from(given), &seed))
+        fail_msg("TACHO_TEST_SEED is no whole number: %s", given);
+    print_message("TACHO_TEST_SEED=%" PRIu64 "\n", seed);
+    return hash_number(seed);
+}
+
+uint64_t unit_below(uint64_t *seed, uint64_t count)
+{
+    return hash_number(++*seed) % count;
 }
 
 const char *unit_shared_file(const char *name)

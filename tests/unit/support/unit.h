@@ -23,6 +23,16 @@ void unit_check_text(struct text actual, const char *expected, const char *file,
 void unit_check_contains(const char *string, const char *part, const char *file, int line);
 void unit_check_near(double actual, double expected, const char *file, int line);
 
+/* Saves an input that a test has made in the folder TACHO_TEST_INPUTS, if that is set, for
+ * scripts/fuzz to start from. */
+void unit_keep_input(struct text input);
+
+/* Where a test's random numbers start: TACHO_TEST_SEED, or else 0. It is printed, so that the
+ * output of a test that fails has it. */
+uint64_t unit_seed(void);
+/* The next number that is less than `count`. */
+uint64_t unit_below(uint64_t *seed, uint64_t count);
+
 /* The path of a file under ../shared/data, valid until the next call. If it is not there, the
  * test is skipped. */
 const char *unit_shared_file(const char *name);

@@ -116,6 +116,23 @@ TEST(parts_join_and_one_that_is_cut_short_is_left_out)
     check_parts(&parts, size);
 }
 
+TEST(random_mixes_of_noise_and_repeats_read_back)
+{
+    uint64_t seed = unit_seed();
+
+    for (size_t trial = 0; trial < 200; trial++) {
+        size_t size = 1 + unit_below(&seed, 20000);
+        size_t distance = 0; /* none: noise */
+
+        for (size_t i = 0; i < size; i++) {
+            if (unit_below(&seed, 1 + trial) == 0)
+                distance = unit_below(&seed, 2) ? unit_below(&seed, i + 1) : 0;
+            plain[i] = distance ? plain[i - distance] : (uint8_t)next_random(&seed);
+        }
+        check(size);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -123,6 +140,7 @@ int main(void)
         cmocka_unit_test(copies_of_every_size_and_distance_read_back),
         cmocka_unit_test(labels_shrink_as_much_as_with_libsnappy),
         cmocka_unit_test(parts_join_and_one_that_is_cut_short_is_left_out),
+        cmocka_unit_test(random_mixes_of_noise_and_repeats_read_back),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

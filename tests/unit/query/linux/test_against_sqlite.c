@@ -2,7 +2,6 @@
  * makes the columns a and b (long), r (real) and s (string) anew, so any can follow any other.
  * Reals stay multiples of a quarter, so that no sum depends on its order. */
 #include "base/calendar.h"
-#include "base/hash.h"
 #include "support/trial.h"
 #include "support/unit.h"
 
@@ -114,7 +113,7 @@ static void release(struct pair *pair)
 
 static size_t below(uint64_t *seed, size_t count)
 {
-    return (size_t)(hash_number(++*seed) % count);
+    return (size_t)unit_below(seed, count);
 }
 
 static void fill_in(struct buffer *out, const char *form, const struct pair *parts, bool is_sql)
@@ -257,13 +256,14 @@ static size_t compare(sqlite3 *db, const struct transfer *rows, uint64_t seed)
 TEST(random_queries_give_what_sqlite_gives)
 {
     static struct transfer rows[ROWS];
+    uint64_t start = unit_seed();
     size_t with_rows = 0;
     sqlite3 *db;
 
     assert_int_equal(sqlite3_open(":memory:", &db), SQLITE_OK);
     invent_rows(db, rows);
     for (uint64_t i = 1; i <= QUERIES; i++)
-        with_rows += compare(db, rows, i << 32) > 1;
+        with_rows += compare(db, rows, start + (i << 32)) > 1;
     assert_true(with_rows > QUERIES / 3);
     sqlite3_close(db);
 }
