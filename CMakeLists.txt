@@ -8,6 +8,7 @@ option(TACHO_UI "Build the page into the program, which needs Node.js and npm" O
 option(TACHO_TESTS "Build the unit tests and what the end-to-end tests need" OFF)
 option(TACHO_BENCH "Build what the benchmarks need" OFF)
 option(TACHO_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(TACHO_FUZZ "Link the fuzz targets with libFuzzer, which needs clang" OFF)
 option(TACHO_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -46,3 +46,7 @@ elseif(NOT WIN32)
                         $<$<NOT:$<CONFIG:Debug>>:-D_FORTIFY_SOURCE=2>)
     add_link_options(-Wl,-z,relro,-z,now,--as-needed)
 endif()
+
+if(TACHO_FUZZ)
+    add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
