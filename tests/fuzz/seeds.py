@@ -47,7 +47,7 @@ def blg():
     samples = [etl.sample(f"2026-01-05T10:00:0{n}", etl.single(n, n),
                           etl.instances(("a", n), ("a", 2)), etl.single(n, 2 * n))
                for n in range(3)]
-    blocks = [etl.sample(f"2026-01-05T10:00:0{n}", etl.item(3, block)) for n, block in
+    blocks = [etl.sample(f"2026-01-05T10:00:0{n}", etl.item(5, block)) for n, block in
               enumerate(files("perfblocks/s?_Processor.bin", under=SHARED))]
     names = etl.names("WEB01", {238: "Processor", 6: "% Processor Time"})
     return [etl.log(etl.definitions(*paths), *samples),
@@ -104,8 +104,14 @@ def manifests():
     types = set(re.findall(rb'"win:(\w+)"', b"".join(files("manifests/*", under=SHARED) + pieces)))
     pieces += [b'<data name="n" inType="win:UInt8"/><data name="a" inType="win:%s" count="n"/>'
                % name for name in types]
+    # A TRACE_EVENT_INFO: a count, and a structure of that many strings.
+    info = (struct.pack("<32xH18xI44x2I4x", 1, 184, 3, 2)
+            + b"".join(struct.pack("<IIHH4xHH4x", *row) for row in (
+                (0, 194, 4, 0, 1, 0), (5, 184, 2, 1, 0, 0), (0, 186, 1, 0, 1, 0)))
+            + etl.wide("Shop") + etl.wide("n"))
+    schemas = [b"\0\0\0Sale\0s\0\x98\1a\0%c" % kind for kind in range(1, 0x60)]
     return [each + MARK + bytes(range(2, 60))
-            for piece in pieces for each in (piece, frame % piece)]
+            for each in (*pieces, *(frame % piece for piece in pieces), info, *schemas)]
 
 
 def proc():
