@@ -34,8 +34,9 @@ MORE_PATHS = [r"\Process(*)\*", r"\Server(*)\*", r"\TCP Peer(127.201.*)\*", r"\.
 UDP_SCHEMES = ["statsite", "dogstatsd", "graphite+udp"]
 # Parts of StatsD names, which only what comes and goes has.
 CHURN = ["process.sleep", "server.brief", "tcp_peer.127_201_"]
-# What is measured, and by how much it may grow.
-TOLERANCES = {"KiB resident": 512, "descriptors": 2, "threads": 1}
+# What is measured, and by how much it may grow. The heap keeps the size of its highest peak, and
+# the history's open chunk and the queues' spare batches can reach theirs after thousands of rounds.
+TOLERANCES = {"KiB resident": 2048, "descriptors": 2, "threads": 1}
 
 Figures = Sequence[float]  # in the order of TOLERANCES
 
