@@ -1,8 +1,7 @@
 #include "agent/health.h"
 
+#include "base/calendar.h"
 #include "os/clock.h"
-
-enum { NS_PER_TICK = 100 };
 
 enum { ROUNDS, ROUND_TIME, LATE_ROUNDS, ERRORS, SERIES, LOST, PROCESSOR_TIME, WORKING_SET };
 static const struct counter_def agent_counters[] = {

@@ -2,8 +2,12 @@
 #pragma once
 #include "base/text.h"
 
+#define NS_PER_TICK 100 /* Windows', .NET's and KQL's unit of time, and that of frames */
 #define NS_PER_MS INT64_C(1000000)
 #define NS_PER_SECOND INT64_C(1000000000)
+#define NS_PER_MINUTE (60 * NS_PER_SECOND)
+#define NS_PER_HOUR (60 * NS_PER_MINUTE)
+#define NS_PER_DAY (24 * NS_PER_HOUR)
 
 struct calendar_date {
     int year;

@@ -36,6 +36,8 @@ static inline struct text text_skip(struct text text, size_t size)
 struct text text_trim(struct text text);
 
 bool text_equal(struct text a, struct text b);
+/* By their bytes, as strcmp. */
+int text_compare(struct text a, struct text b);
 bool text_is(struct text text, const char *string);
 /* Equal but for letter case; see utf8_lower. */
 bool text_alike(struct text a, struct text b);

@@ -56,6 +56,15 @@ static bool starts_with_ascii_word(struct text text)
     return (word & UINT64_C(0x8080808080808080)) == 0;
 }
 
+bool utf8_is_ascii(struct text text)
+{
+    uint8_t bits = 0;
+
+    for (size_t i = 0; i < text.size; i++)
+        bits |= (uint8_t)text.data[i];
+    return bits < 0x80;
+}
+
 bool utf8_is_valid(struct text text)
 {
     for (;;) {

@@ -9,6 +9,7 @@
  * taken alone and gives UTF8_REPLACEMENT. */
 uint32_t utf8_next(struct text *rest);
 bool utf8_is_valid(struct text text);
+bool utf8_is_ascii(struct text text);
 /* Returns how many bytes it wrote. What is no character is written as UTF8_REPLACEMENT. */
 size_t utf8_store(uint32_t character, char out[UTF8_MAX_SIZE]);
 

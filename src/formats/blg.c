@@ -13,8 +13,6 @@ const struct guid blg_provider = {0x933f3bb3, 0x943e, 0x490d, 0x9ced3cbb14c14479
 enum { MESSAGE_DEFINITIONS = 32, MESSAGE_SAMPLE = 34, MESSAGE_NAMES = 36 };
 enum { MAX_MESSAGE_SIZE = 256 << 20, MAX_RUNS = 256 };
 
-#define NS_PER_MINUTE (60 * NS_PER_SECOND)
-
 /* What one writer logged. A file that was appended to, or merged from several, has more than one.
  */
 struct run {

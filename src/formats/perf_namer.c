@@ -31,19 +31,10 @@ static void add_wide(struct buffer *utf8, struct bytes bytes, bool is_big_endian
                  is_big_endian ? ENCODING_UTF16_BE : ENCODING_UTF16_LE);
 }
 
-static bool is_ascii(struct text text)
-{
-    for (size_t i = 0; i < text.size; i++) {
-        if ((uint8_t)text.data[i] >= ASCII_END)
-            return false;
-    }
-    return true;
-}
-
 static void add_narrow(struct buffer *utf8, struct text text, uint32_t code_page)
 {
     text = text_head(text, text_find(text, '\0'));
-    if (code_page == CHARSET_UTF8 || is_ascii(text))
+    if (code_page == CHARSET_UTF8 || utf8_is_ascii(text))
         encoding_add(utf8, text, ENCODING_UTF8);
     else if (code_page == CHARSET_WESTERN || !code_page_add(utf8, text, code_page))
         encoding_add(utf8, text, ENCODING_WINDOWS_1252);

@@ -5,10 +5,6 @@
 #include "base/decimal.h"
 #include "base/utf8.h"
 
-#define NS_PER_MINUTE (60 * NS_PER_SECOND)
-#define NS_PER_HOUR (60 * NS_PER_MINUTE)
-#define NS_PER_DAY (24 * NS_PER_HOUR)
-
 /* Returns how many digits it took. */
 static int take_number(struct text *rest, int max_digits, int *value)
 {

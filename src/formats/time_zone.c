@@ -4,9 +4,6 @@
 
 enum { MINUTES_PER_DAY = 24 * 60, LAST_WEEK = 5 };
 
-#define NS_PER_MINUTE (60 * NS_PER_SECOND)
-#define NS_PER_DAY (MINUTES_PER_DAY * NS_PER_MINUTE)
-
 bool system_time_take(struct cursor *cursor, int64_t *time_ns)
 {
     struct calendar_date date;

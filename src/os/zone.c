@@ -2,8 +2,6 @@
 
 #include "base/calendar.h"
 
-#define NS_PER_DAY (NS_PER_SECOND * 24 * 60 * 60)
-
 static const char *rules_name(const struct zone *zone)
 {
     return text_alike(text_from(zone->name), TEXT_OF("local")) ? NULL : zone->name;

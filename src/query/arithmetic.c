@@ -1,4 +1,5 @@
 /* Functions of numbers and times. Longs wrap around, as KQL's do; a time that would is null. */
+#include "base/calendar.h"
 #include "query/function.h"
 #include "query/scalar.h"
 

@@ -13,10 +13,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define NS_PER_MINUTE (60 * NS_PER_SECOND)
-#define NS_PER_HOUR (60 * NS_PER_MINUTE)
-#define NS_PER_DAY (24 * NS_PER_HOUR)
-
 enum { MAX_NUMBER_SIZE = 400, MAX_DAYS = 106750 };
 
 static const struct {
@@ -41,6 +37,7 @@ static bool starts_with_digit(struct text text)
 struct value literal_number(struct text text)
 {
     char copy[MAX_NUMBER_SIZE];
+    size_t size = text.size;
     char *end;
     int64_t integer;
 
@@ -56,7 +53,7 @@ struct value literal_number(struct text text)
         number = value_real(strtod(copy, &end));
     else if ((text_strip_prefix(&text, "0x") || text_strip_prefix(&text, "0X")) && text.size <= 16)
         number = value_long((int64_t)strtoull(copy, &end, 16));
-    return number.type != VALUE_NULL && end != copy && *end == '\0' ? number : SCALAR_NULL;
+    return number.type != VALUE_NULL && end == copy + size ? number : SCALAR_NULL;
 }
 
 static struct value span_of(struct value number, int64_t unit_ns)

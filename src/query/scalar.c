@@ -21,14 +21,6 @@ bool scalar_are_comparable(enum value_type a, enum value_type b)
     return family(a) == family(b);
 }
 
-static int compare_texts(struct text a, struct text b)
-{
-    size_t common = a.size < b.size ? a.size : b.size;
-    int order = common > 0 && a.data != b.data ? memcmp(a.data, b.data, common) : 0;
-
-    return order ? order : (a.size > b.size) - (a.size < b.size);
-}
-
 static int compare_reals(double a, double b)
 {
     if (isnan(a) || isnan(b))
@@ -43,7 +35,7 @@ int scalar_compare(struct value a, struct value b)
     if (a.type == VALUE_NULL)
         return 0;
     if (scalar_has_text(a))
-        return compare_texts(a.text, b.text);
+        return text_compare(a.text, b.text);
     if (a.type == VALUE_REAL || b.type == VALUE_REAL)
         return compare_reals(scalar_real(a), scalar_real(b));
     return (a.integer > b.integer) - (a.integer < b.integer);

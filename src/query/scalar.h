@@ -1,10 +1,10 @@
 /* Single values: their order, their identity, and what they are as another type. */
 #pragma once
+#include "base/calendar.h"
 #include "model/value.h"
 
 #define SCALAR_NULL ((struct value){VALUE_NULL})
 
-enum { NS_PER_TICK = 100 }; /* KQL counts time in ticks, from the year 1 */
 #define TICKS_BEFORE_1970 INT64_C(621355968000000000)
 
 static inline struct value scalar_of(enum value_type type, int64_t integer)

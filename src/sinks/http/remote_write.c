@@ -30,11 +30,10 @@ struct remote_write {
 
 static int compare_names(const void *a, const void *b)
 {
-    struct text first = ((const struct metric_label *)a)->name;
-    struct text second = ((const struct metric_label *)b)->name;
-    int order = memcmp(first.data, second.data, text_head(first, second.size).size);
+    const struct metric_label *first = a;
+    const struct metric_label *second = b;
 
-    return order != 0 ? order : (first.size > second.size) - (first.size < second.size);
+    return text_compare(first->name, second->name);
 }
 
 /* As a scrape does with a metric's own label that has the name of one of the target's. */

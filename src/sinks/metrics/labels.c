@@ -1,7 +1,5 @@
 #include "sinks/metrics/labels.h"
 
-#include <string.h>
-
 /* For a name, "label" before it, and as many underscores as there are labels. */
 enum { MAX_NAME_BYTES = WORDS_MAX_BYTES + 8 + LABELS_MAX };
 
@@ -14,20 +12,13 @@ static const struct {
     [LABELS_NIC] = {"nic", ""},       [LABELS_PROCESS] = {"process", "#:"},
 };
 
-static bool is_before(struct text a, struct text b)
-{
-    int order = memcmp(a.data, b.data, a.size < b.size ? a.size : b.size);
-
-    return order < 0 || (order == 0 && a.size < b.size);
-}
-
 static void insert(struct labels *labels, struct text name, struct text value)
 {
     size_t at = labels->count;
 
     if (value.size == 0)
         return;
-    for (; at > 0 && is_before(name, labels->items[at - 1].name); at--)
+    for (; at > 0 && text_compare(name, labels->items[at - 1].name) < 0; at--)
         labels->items[at] = labels->items[at - 1];
     labels->items[at] = (struct metric_label){name, value};
     labels->count++;

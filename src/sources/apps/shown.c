@@ -1,8 +1,9 @@
 #include "sources/apps/shown.h"
 
+#include "base/calendar.h"
 #include <stdio.h>
 
-enum { NS_PER_TICK = 100, TICKS_PER_US = 10, NS_PER_US = 1000 };
+enum { TICKS_PER_US = 10, NS_PER_US = 1000 };
 
 /* Of the first counter that a kind is shown as. Any further one is a rate. */
 static const struct counter_def first_shown[] = {

@@ -1,9 +1,9 @@
 /* What reports hold as text. */
+#include "base/decimal.h"
 #include "base/utf8.h"
 #include "sources/dotnet/reports.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum { ARABIC_DECIMAL_MARK = 0x066B, MINUS_SIGN = 0x2212 };
 
@@ -35,7 +35,7 @@ double dotnet_parse_number(struct text text)
 {
     char plain[64];
     size_t size = 0;
-    char *end;
+    double value;
 
     while (text.size > 0) {
         uint32_t character = utf8_next(&text);
@@ -50,17 +50,7 @@ double dotnet_parse_number(struct text text)
             return NAN;
         plain[size++] = (char)character;
     }
-    plain[size] = '\0';
-
-    double value = strtod(plain, &end);
-    return size > 0 && end == plain + size && isfinite(value) ? value : NAN;
-}
-
-static bool is_after(struct text a, struct text b)
-{
-    int order = memcmp(a.data, b.data, a.size < b.size ? a.size : b.size);
-
-    return order > 0 || (order == 0 && a.size > b.size);
+    return size > 0 && decimal_read((struct text){plain, size}, '.', &value) == size ? value : NAN;
 }
 
 /* A part between commas that does not look like the next pair belongs to the value before it. */
@@ -72,7 +62,7 @@ static void add_pairs(struct buffer *labels, struct text rest, char mark, bool i
         struct text next = text_head(part, text_find(part, mark));
 
         if (next.size > 0 && next.size < part.size &&
-            (key.size == 0 || !is_sorted || is_after(next, key))) {
+            (key.size == 0 || !is_sorted || text_compare(next, key) > 0)) {
             dotnet_add_label(labels, key, value);
             key = next;
             value = (struct text){part.data + next.size + 1, part.size - next.size - 1};

@@ -1,5 +1,6 @@
 #include "sources/linux/proc_file.h"
 
+#include "base/calendar.h"
 #include "model/schema.h"
 
 #include <errno.h>
@@ -17,7 +18,6 @@
 enum {
     SMALLEST_PAGE = 4096,
     LONGEST_SHORT_LINE = 1024,
-    NS_PER_TICK = 100,
 };
 
 bool proc_root_init(struct proc_root *root, const char *folder, struct error *err)

@@ -113,22 +113,13 @@ static void add_from_code_page(struct lines *lines, struct text bytes)
         code_page_add(&lines->decoded, bytes, lines->code_page);
 }
 
-static bool is_ascii(struct text text)
-{
-    uint8_t bits = 0;
-
-    for (size_t i = 0; i < text.size; i++)
-        bits |= (uint8_t)text.data[i];
-    return bits < 0x80;
-}
-
 static struct text decode(struct lines *lines, struct text bytes)
 {
     bool is_wide = lines->form != ENCODING_UTF8;
     bool may_be_utf8 = !lines->is_given || lines->code_page == CHARSET_UTF8;
 
     buffer_truncate(&lines->decoded, 0);
-    if (!is_wide && (may_be_utf8 ? utf8_is_valid(bytes) : is_ascii(bytes)))
+    if (!is_wide && (may_be_utf8 ? utf8_is_valid(bytes) : utf8_is_ascii(bytes)))
         return bytes;
     if (is_wide || lines->code_page == CHARSET_UTF8)
         encoding_add(&lines->decoded, bytes, lines->form);

@@ -1,3 +1,4 @@
+#include "query/literal.h"
 #include "support/trial.h"
 #include "support/unit.h"
 
@@ -145,6 +146,7 @@ TEST(conversions_give_null_for_what_does_not_fit)
     check("tolong(\"12\"), tolong(-2.9), tolong(\"x\"), tolong(1e30), toint(3000000000), "
           "todouble(\" 1.5 \")",
           "12,-2,null,null,null,1.5");
+    assert_int_equal(literal_number(TEXT_OF("1\0x")).type, VALUE_NULL); /* an event's string */
     check("tobool(\"TRUE\"), tobool(0), tobool(\"maybe\"), tostring(long(null)), tolong(1s)",
           "true,false,null,,10000000");
     check("todatetime(\"1970-01-01T00:00:05Z\"), todatetime(\"1970-02-30\"), "

@@ -1,13 +1,12 @@
 #include "sources/dotnet/process.h"
 
+#include "base/calendar.h"
 #include "os/clock.h"
 #include "sources/windows/native/nt.h"
 
 #include <io.h>
 #include <stdlib.h>
 #include <wchar.h>
-
-enum { NS_PER_TICK = 100 };
 
 /* As the runtime takes up one client it opens the pipe for the next. A client that connects at that
  * very moment is never answered, at least under Wine, and neither is any after it. */

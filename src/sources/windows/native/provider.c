@@ -1,12 +1,11 @@
 #include "sources/windows/native/provider.h"
 
+#include "base/calendar.h"
 #include "formats/perf_schemas.h"
 #include "os/clock.h"
 #include "sources/windows/native/object.h"
 
 #include <stdlib.h>
-
-enum { NS_PER_TICK = 100 };
 
 const struct schema *const native_schemas[] = {
     &native_processor.schema,
