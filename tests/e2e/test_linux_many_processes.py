@@ -4,6 +4,7 @@ import ctypes
 import mmap
 import os
 import platform
+import resource
 import signal
 import struct
 from pathlib import Path
@@ -162,3 +163,34 @@ def test_root_under_a_filter_of_system_calls_does_without_the_iterator(tacho, sp
 
     assert watch.settle()[f"{name}#{CROWD}", "Thread Count"]["value"] == 1
     assert not has_iterator(watch.process.pid)
+
+
+def open_files(pid):
+    return len(os.listdir(f"/proc/{pid}/fd"))
+
+
+@pytest.fixture
+def holder(tacho, spawn, tmp_path):
+    """An agent that reads a file of each of a crowd in every round, and so keeps them open."""
+    Load(spawn, f"crowd{os.getpid()}", tmp_path).do("children", CROWD)
+    (tmp_path / "tacho.yaml").write_text(r"collect: ['\Process(_Total)\Working Set']")
+    agent = tacho.start("run", "tacho.yaml", "--dry-run", "--to", "statsd://127.0.0.1", "-i100ms",
+                        under=["prlimit", "--nofile=2000", *WAYS["clocks"]])
+    agent.wait_until(lambda: open_files(agent.pid) > CROWD)
+    return agent
+
+
+def test_files_are_closed_when_no_path_asks_for_processes_any_more(holder, tmp_path):
+    (tmp_path / "tacho.yaml").write_text(r"collect: ['\Memory\Available Bytes']")
+    holder.signal(signal.SIGHUP)
+
+    holder.wait_until(lambda: open_files(holder.pid) < 30)
+
+
+def test_files_are_given_back_when_descriptors_run_out(holder, spawn):
+    resource.prlimit(holder.pid, resource.RLIMIT_NOFILE, (CROWD, 2000))
+    spawn(["sleep", "600"])
+
+    holder.wait_until(lambda: open_files(holder.pid) < CROWD)
+    holder.wait_for_line("working_set", count=len(holder.lines()) + 5)
+    assert "too many" not in holder.stderr

@@ -319,6 +319,8 @@ static bool processes_read(void *source, struct reading *reading, struct error *
     struct frame *frame = reading_frame(reading, &schema);
     uint64_t now = proc_clock() / proc_ticks_from_jiffies(1);
 
+    if (!reading_selects_object(reading, &schema))
+        process_table_release(table);
     if (!frame)
         return true;
     if (!process_table_scan(table, self->base.root.proc, reading_question(reading).is_single, err))
@@ -341,7 +343,7 @@ static bool processes_read(void *source, struct reading *reading, struct error *
     }
     if (for_total)
         total_end(self->total, frame, TOTAL);
-    return true;
+    return process_table_check(table, err);
 }
 
 static void processes_close(void *source)

@@ -47,27 +47,52 @@ static void close_file(struct process_table *table, struct kept_file *file)
     table->spare_files++;
 }
 
-/* The text is empty for a process that has gone or is hidden. False if the fault is ours. */
-static bool read_file(struct process_table *table, struct process *process, enum process_file which,
-                      struct text *text)
+static bool is_shortage(int code)
+{
+    return code == EMFILE || code == ENFILE || code == ENOMEM;
+}
+
+/* When descriptors are short, others need them more: all are given back, and half as many are kept
+ * from then on. */
+static int open_file(struct process_table *table, uint32_t pid, enum process_file which)
 {
     static const char *const names[PROCESS_FILES] = {"stat", "statm", "status"};
+    int descriptor = process_open(table->roll.root, pid, names[which]);
+
+    if (descriptor >= 0 || !is_shortage(errno) || table->shortage != 0)
+        return descriptor;
+
+    size_t spare_before = table->spare_files;
+    for (size_t i = 0; i < table->count * PROCESS_FILES; i++)
+        close_file(table, &table->processes[i / PROCESS_FILES].files[i % PROCESS_FILES]);
+    if (table->spare_files > spare_before)
+        table->spare_files = (table->spare_files - spare_before) / 2;
+    descriptor = process_open(table->roll.root, pid, names[which]);
+    if (descriptor < 0 && is_shortage(errno))
+        table->shortage = errno;
+    return descriptor;
+}
+
+/* Empty for a process that has gone or is hidden, and in a shortage. */
+static struct text read_file(struct process_table *table, struct process *process,
+                             enum process_file which)
+{
     struct kept_file *file = &process->files[which];
     bool is_regular = file->read_in + 1 == table->scans;
+    struct text text = {0};
 
     file->read_in = table->scans;
-    *text = (struct text){0};
     if (file->is_open)
-        *text = process_read_open(file->descriptor, &table->storage);
-    if (text->size > 0)
-        return true;
+        text = process_read_open(file->descriptor, &table->storage);
+    if (text.size > 0)
+        return text;
 
     /* An open file stays with its process, and the pid may be another's by now. */
     close_file(table, file);
-    int descriptor = process_open(table->roll.root, process->pid, names[which]);
+    int descriptor = open_file(table, process->pid, which);
     if (descriptor < 0)
-        return errno != EMFILE && errno != ENFILE && errno != ENOMEM;
-    *text = process_read_open(descriptor, &table->storage);
+        return text;
+    text = process_read_open(descriptor, &table->storage);
     if (is_regular && table->spare_files > 0) {
         table->spare_files--;
         file->descriptor = descriptor;
@@ -75,17 +100,17 @@ static bool read_file(struct process_table *table, struct process *process, enum
     } else {
         close(descriptor);
     }
-    return true;
+    return text;
 }
 
 /* The rest of stat stays as it was at the process's clock. */
 static bool read_standing(struct process_table *table, struct process *process)
 {
     struct process_stat stat;
-    struct text text, comm;
+    struct text comm;
 
-    if (!read_file(table, process, PROCESS_FILE_STAT, &text) ||
-        !process_parse_stat(text, &stat, &comm) || stat.start_time != process->stat.start_time)
+    if (!process_parse_stat(read_file(table, process, PROCESS_FILE_STAT), &stat, &comm) ||
+        stat.start_time != process->stat.start_time)
         return false;
     process->stat.parent_pid = stat.parent_pid;
     process->stat.virtual_bytes = stat.virtual_bytes;
@@ -95,15 +120,14 @@ static bool read_standing(struct process_table *table, struct process *process)
 
 static bool read_part(struct process_table *table, struct process *process, enum process_part part)
 {
-    struct text text;
-
     if (part == PROCESS_STANDING)
         return read_standing(table, process);
     if (part == PROCESS_RESIDENT)
-        return read_file(table, process, PROCESS_FILE_STATM, &text) &&
-               process_parse_statm(text, &process->resident);
+        return process_parse_statm(read_file(table, process, PROCESS_FILE_STATM),
+                                   &process->resident);
     assert(part == PROCESS_STATUS);
-    read_file(table, process, PROCESS_FILE_STATUS, &text);
+
+    struct text text = read_file(table, process, PROCESS_FILE_STATUS);
     process_parse_status(text, process->sizes);
     return text.size > 0;
 }
@@ -114,6 +138,12 @@ bool process_table_refresh(struct process_table *table, struct process *process,
     if (!(process->current & part) && read_part(table, process, part))
         process->current |= part;
     return process->current & part;
+}
+
+bool process_table_check(const struct process_table *table, struct error *err)
+{
+    return table->shortage == 0 ||
+           error_errno(err, table->shortage, "cannot open the files of a process");
 }
 
 /* --- Scans ---------------------------------------------------------------------------------- */
@@ -150,11 +180,12 @@ static bool update_name(struct process_table *table, struct process *process, st
 
 static bool read_stat(struct process_table *table, struct process *process, struct error *err)
 {
+    struct text text = read_file(table, process, PROCESS_FILE_STAT);
     struct process_stat stat;
-    struct text text, comm;
+    struct text comm;
 
-    if (!read_file(table, process, PROCESS_FILE_STAT, &text))
-        return error_errno(err, errno, "cannot open the stat file of a process");
+    if (!process_table_check(table, err))
+        return false;
     process->is_alive = process_parse_stat(text, &stat, &comm) && !stat.is_dead;
     if (!process->is_alive)
         return true;
@@ -298,6 +329,7 @@ bool process_table_scan(struct process_table *table, const char *proc_root, bool
 
     bool is_whole = process_roll_call(&table->roll, &listener, err);
     table->scans++;
+    table->shortage = 0;
     for (size_t i = 0; is_whole && i < table->count; i++)
         is_whole = !table->processes[i].is_alive || update(table, &table->processes[i], err);
     settle(table);

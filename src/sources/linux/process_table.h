@@ -61,6 +61,7 @@ struct process_table {
     uint32_t likely_index; /* the one after that of the last answer */
     uint32_t scans;
     size_t spare_files;
+    int shortage; /* an errno, if this scan has lacked descriptors or memory */
 };
 
 void process_table_init(struct process_table *table);
@@ -71,6 +72,8 @@ bool process_table_scan(struct process_table *table, const char *proc_root, bool
 /* After a scan, for any part but PROCESS_IO. False if it cannot be read. */
 bool process_table_refresh(struct process_table *table, struct process *process,
                            enum process_part part);
+/* False if a refresh since the scan has failed for a lack of ours, so that sums would be short. */
+bool process_table_check(const struct process_table *table, struct error *err);
 /* Brings process.unit up to date, if it is time to. */
 void process_table_find_unit(struct process_table *table, struct process *process);
 void process_table_release(struct process_table *table);
