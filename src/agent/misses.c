@@ -3,10 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    MAX_MESSAGE = 4 * PATH_MAX_SIZE,
-    MAX_HINTS = 100, /* in one round, since each takes a pass over instances and paths */
-};
+enum { MAX_MESSAGE = 4 * PATH_MAX_SIZE };
 
 enum state { UNREPORTED, MISSING, SETTLED };
 
@@ -36,11 +33,11 @@ static void say(const struct survey *survey, const struct rule *rule, enum state
     /* A flag's name would not help to find the path. */
     if (rule->origin[0] != '\0' && rule->origin[0] != '-')
         buffer_add_format(&message, "%s: ", rule->origin);
-    if (state == MISSING && ++*hints <= MAX_HINTS) {
-        survey_add_miss(survey, rule->path, &message);
+    if (state == MISSING) {
+        survey_add_miss(survey, rule->path, hints, &message);
     } else {
         path_add(&message, rule->path, '*');
-        buffer_add_string(&message, state == MISSING ? " matches nothing" : " matches now");
+        buffer_add_string(&message, " matches now");
     }
     log_say(log, level, "%s", buffer_string(&message));
     buffer_release(&message);

@@ -133,11 +133,12 @@ static bool find_hint(const struct survey *survey, struct path typed, struct pat
            !text_equal(hint->instance, typed.instance);
 }
 
-void survey_add_hint(const struct survey *survey, struct path path, struct buffer *message)
+void survey_add_hint(const struct survey *survey, struct path path, size_t *tries,
+                     struct buffer *message)
 {
     struct path hint;
 
-    if (!find_hint(survey, path, &hint))
+    if (++*tries > SURVEY_MAX_HINTS || !find_hint(survey, path, &hint))
         return;
     buffer_add_string(message, "; did you mean ");
     path_add(message, hint, '*');
@@ -157,11 +158,12 @@ static bool may_be_excluded(const struct survey *survey, struct path path)
     return false;
 }
 
-void survey_add_miss(const struct survey *survey, struct path path, struct buffer *message)
+void survey_add_miss(const struct survey *survey, struct path path, size_t *tries,
+                     struct buffer *message)
 {
     path_add(message, path, '*');
     buffer_add_string(message, " matches nothing");
-    if (may_be_excluded(survey, path))
+    if (*tries < SURVEY_MAX_HINTS && may_be_excluded(survey, path))
         buffer_add_string(message, " that is not excluded");
-    survey_add_hint(survey, path, message);
+    survey_add_hint(survey, path, tries, message);
 }

@@ -3,6 +3,8 @@
 #pragma once
 #include "model/tracker.h"
 
+enum { SURVEY_MAX_HINTS = 100 }; /* since each takes a pass over instances and paths */
+
 struct survey {
     struct selection *selection;
     const struct tracker *tracker;
@@ -21,7 +23,10 @@ void survey_release(struct survey *survey);
 /* Whether the path names a counter that events may yet bring. */
 bool survey_awaits(const struct survey *survey, struct path path);
 
-/* Adds "; did you mean …?" with the nearest real path, if the path is not that itself. */
-void survey_add_hint(const struct survey *survey, struct path path, struct buffer *message);
-/* Adds "\Path matches nothing", and the nearest real path if there is one. */
-void survey_add_miss(const struct survey *survey, struct path path, struct buffer *message);
+/* Adds "; did you mean …?" with the nearest real path, if the path is not that itself. *tries
+ * counts the searches of one report from 0, and after SURVEY_MAX_HINTS there are no more. */
+void survey_add_hint(const struct survey *survey, struct path path, size_t *tries,
+                     struct buffer *message);
+/* Adds "\Path matches nothing", and a hint as above. */
+void survey_add_miss(const struct survey *survey, struct path path, size_t *tries,
+                     struct buffer *message);

@@ -10,6 +10,7 @@ struct report {
     const struct plan *plan;
     struct buffer line;
     size_t series_count;
+    size_t hints;
 };
 
 static void print_line(struct report *report)
@@ -52,14 +53,14 @@ static void print_rule(struct report *report, const struct survey *survey, const
 
     start_line(report, rule);
     if (rule->interval_ms > 0 && count == 0) {
-        survey_add_miss(survey, rule->path, &report->line);
+        survey_add_miss(survey, rule->path, &report->hints, &report->line);
         print_line(report);
         return;
     }
     path_add(&report->line, rule->path, '*');
     if (rule->interval_ms == 0) {
         buffer_add_string(&report->line, " is excluded");
-        survey_add_hint(survey, rule->path, &report->line);
+        survey_add_hint(survey, rule->path, &report->hints, &report->line);
     } else {
         buffer_add_format(&report->line, " matches %zu series, every %s", count,
                           quantity_duration(rule->interval_ms).string);

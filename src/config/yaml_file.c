@@ -339,6 +339,29 @@ static bool read_stream(struct reader *self)
     return false;
 }
 
+/* Before it gives an event, libyaml compares each directive with all others, and copies a prefix
+ * for each use. It also ends a line at three characters outside ASCII. */
+static bool has_few_directives(const struct reader *self)
+{
+    struct text rest = self->content, line;
+    size_t total = 0;
+
+    for (unsigned number = 1; text_next_part(&rest, '\n', &line); number++) {
+        for (size_t at = 0; at < line.size; at++) {
+            struct text tail = text_skip(line, at);
+
+            if ((at == 0 || (unsigned char)line.data[at - 1] > 0x7F) &&
+                text_strip_prefix(&tail, "%TAG"))
+                total += line.size - at;
+            if (total > YAML_FILE_MAX_TAG_BYTES)
+                return settings_mistake(self->settings, (struct origin){self->name, number},
+                                        "more than the limit of %d KB of %%TAG directives",
+                                        YAML_FILE_MAX_TAG_BYTES >> 10);
+        }
+    }
+    return true;
+}
+
 bool yaml_file_load(struct settings *settings, const char *name, struct text content)
 {
     struct reader self = {settings, name, content, .unseen = content,
@@ -346,6 +369,8 @@ bool yaml_file_load(struct settings *settings, const char *name, struct text con
 
     if (content.size == 0)
         return true;
+    if (!has_few_directives(&self))
+        return false;
     if (!yaml_parser_initialize(&self.parser))
         return settings_mistake(settings, (struct origin){name}, "out of memory");
     yaml_parser_set_input_string(&self.parser, (const unsigned char *)content.data, content.size);

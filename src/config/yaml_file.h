@@ -8,6 +8,7 @@ enum {
     YAML_FILE_MAX_ANCHORS = 256,
     YAML_FILE_MAX_VALUES = 200000, /* with all that aliases stand for */
     YAML_FILE_MAX_VALUE_BYTES = 64 << 10,
+    YAML_FILE_MAX_TAG_BYTES = 1 << 10, /* of all %TAG directives */
 };
 
 /* Adds the document's keys to the root. The content is UTF-8 with "\n" line ends, and the name

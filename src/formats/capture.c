@@ -66,8 +66,7 @@ bool capture_read_record(struct bytes bytes, struct capture_record *record)
 
     record->size = cursor_u32(&header);
     record->argument = cursor_u64(&header);
-    if (cursor_u32(&header) != check_of(*record) || header.failed ||
-        record->size > CAPTURE_MAX_PAYLOAD)
+    if (cursor_u32(&header) != check_of(*record) || header.failed)
         return false;
     for (record->kind = 0; record->kind < COUNT_OF(tags); record->kind++) {
         if (text_is(tag, tags[record->kind]))

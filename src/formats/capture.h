@@ -29,5 +29,6 @@ void capture_add_record(struct buffer *out, struct capture_record record);
 bool capture_is_at(struct bytes bytes);
 /* Fails for a header that is cut, or of a version that this program does not know. */
 bool capture_check_header(struct bytes bytes, struct error *err);
-/* False if no sound record starts here. Its payload is not looked at. */
+/* False if no sound record starts here. Its payload is not looked at, and may be said to pass
+ * CAPTURE_MAX_PAYLOAD. */
 bool capture_read_record(struct bytes bytes, struct capture_record *record);

@@ -194,12 +194,17 @@ static bool take_record(struct block_file *file, struct capture_record *record, 
     uint64_t offset = input_offset(file->input);
     size_t size = CAPTURE_RECORD_HEADER_SIZE;
     struct bytes ahead = input_peek(file->input, size);
+    bool is_record = capture_read_record(ahead, record);
 
-    if (capture_read_record(ahead, record)) {
+    if (is_record && record->size <= CAPTURE_MAX_PAYLOAD) {
         size += record->size;
         ahead = input_peek(file->input, size);
     } else if (ahead.size == size || file->may_end) {
-        error_format(err, "expected a record");
+        if (is_record)
+            error_format(err, "a record is larger than the limit of %d MB",
+                         CAPTURE_MAX_PAYLOAD >> 20);
+        else
+            error_format(err, "expected a record");
         skip_damage(file->input, starts_record, err);
         file->may_end = input_peek(file->input, 1).size == 0;
         return false;

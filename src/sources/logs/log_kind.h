@@ -20,3 +20,9 @@ extern const struct log_kind recording_log_kind;
 extern const struct log_kind json_log_kind;
 extern const struct log_kind text_log_kind;
 extern const struct log_kind trace_log_kind;
+
+enum { TEXT_LOG_MAX_TITLE_BYTES = 64 << 10 }; /* before a header, and with its first path */
+enum header_search { HEADER_FOUND, HEADER_NONE, HEADER_OUT_OF_REACH /* if there is one */ };
+
+/* What text_log_kind tells by. */
+enum header_search text_log_find_header(struct input *input);

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MAX_TITLE_BYTES = 64 << 10, MAX_CELL_LINES = 100, SHOWN_BYTES = 40 };
+enum { MAX_CELL_LINES = 100, SHOWN_BYTES = 40 };
 
 struct text_log {
     const struct replay_options *options;
@@ -40,13 +40,13 @@ struct row {
     struct error cause; /* of the first bad cell, or of the verdict */
 };
 
-static bool is_at(struct input *input)
+enum header_search text_log_find_header(struct input *input)
 {
-    struct buffer start = {.limit = (size_t)4 * MAX_TITLE_BYTES};
+    struct buffer start = {.limit = (size_t)4 * TEXT_LOG_MAX_TITLE_BYTES};
     bool is_log = false;
     bool is_text = true;
 
-    for (size_t size = 64; is_text && !is_log && size <= MAX_TITLE_BYTES; size *= 2) {
+    for (size_t size = 64; is_text && !is_log && size <= TEXT_LOG_MAX_TITLE_BYTES; size *= 2) {
         buffer_truncate(&start, 0);
         lines_peek(input, size, &start);
 
@@ -60,7 +60,16 @@ static bool is_at(struct input *input)
         }
     }
     buffer_release(&start);
-    return is_log;
+    if (is_log)
+        return HEADER_FOUND;
+    return is_text && input_peek(input, TEXT_LOG_MAX_TITLE_BYTES).size == TEXT_LOG_MAX_TITLE_BYTES
+               ? HEADER_OUT_OF_REACH
+               : HEADER_NONE;
+}
+
+static bool is_at(struct input *input)
+{
+    return text_log_find_header(input) == HEADER_FOUND;
 }
 
 static void close_log(void *reader)
