@@ -15,6 +15,7 @@ ROWS = re.findall(r"^\| (.+?) \| ([\d,]*\d)(?: ([KMG]B))?\b.* \| .+ \|$",
 PATH = r"\Memory\Available Bytes"
 ENTRY = ('{"time":"2026-01-05T10:00:00Z","host":"h","object":"o","instance":null,"counter":"c",'
          '"value":1}\n')
+HINTS = "Paths for which a hint is sought, in a round or a `check`"
 CHECK, INFO = ["check", "file"], ["info", "file"]
 EVENTS = ["query", "events | count", "--from", "file"]
 QUERY = ["query", "--file", "file", "--from", "log.csv"]
@@ -71,6 +72,9 @@ CASES = [
     ("Keys in a YAML map", CHECK, lambda n: each("k{}: 1\n", n)),
     ("YAML anchors", CHECK, lambda n: "a:\n" + each("- &a{} x\n", n)),
     ("YAML values, with all that aliases stand for", CHECK, alias_bomb),
+    ("YAML's `%TAG` directives, in all", CHECK, lambda _: each("%TAG !t{}! x\n", 800_000) + "---"),
+    ("YAML's `%TAG` directives, in all", CHECK, lambda _: (
+        f"#\u2028%TAG !t! {'x' * 8_000_000}\n---\na:\n" + "- !t!a []\n" * 190_000)),
     ("A YAML value", CHECK, lambda n: "host: " + "x" * n),
     ("An environment variable", CHECK, lambda _: "host: ${LONG}"),
     ("Levels of XML", CHECK, lambda _: "<a>" * 10**6),
@@ -82,10 +86,14 @@ CASES = [
     ("A line", EVENTS, lambda n: ENTRY + "x" * n),
     ("Values in a line of JSON", INFO, lambda _: ENTRY + "[" + "{}," * 5_000_000 + "{}]"),
     ("Values in a line of JSON", EVENTS, lambda n: ENTRY + '{"a":[' + "0," * n + "0]}"),
+    ("What comes before a header, with its first path", INFO,
+     lambda n: "\n".rjust(n, "#") + f"time,{PATH}\n2026-01-05T10:00:00Z,1\n"),
     ("Columns", INFO, lambda n: f"time,{PATH}" + "," * n),
     ("Counters of an object in a text log", INFO, lambda n: log_of(r"\o\c{}", n)),
     ("Hosts in a file", INFO, lambda n: log_of(r"\\h{}\o\c", n)),
     ("Objects, over all hosts", INFO, lambda n: log_of(r"\o{}\c", n)),
+    ("A record of a capture", INFO,
+     lambda n: b"TACHOCAP\1\0\0\0" + struct.pack("<4sIQI", b"ROUN", n, 0, n ^ 0xFFFFFFFF)),
     ("A block of a `.nettrace`", EVENTS, lambda _: (
         b"Nettrace\x14\0\0\0!FastSerialization.1\5\5\1" + struct.pack("<III", 2, 2, 10)
         + b"EventBlock\6" + b"\xff" * 64)),
@@ -156,10 +164,23 @@ def test_deep_json_is_skipped_and_commas_in_a_string_are_no_values(tacho):
 
 
 def test_paths_that_match_nothing_are_all_named_and_the_first_get_hints(tacho):
-    limit, _ = limit_of("Hints for paths that match nothing, in a round")
+    limit, _ = limit_of(HINTS)
     (tacho.folder / "file").write_text(f"{PATH}\n" + f"{PATH}z\n" * (limit + 5))
     said = tacho.run("watch", "--from", "log.csv", "--set", "file").stderr
     assert (said.count("matches nothing"), said.count("did you mean")) == (limit + 5, limit)
+
+
+def test_check_names_as_many_wrong_paths_as_a_config_can_have(tacho):
+    count, _ = limit_of("Paths")
+    (tacho.folder / "file").write_text(each("\\Process(p{})\\Thread Countz\n", count))
+    said = tacho.run(*CHECK, under=CAPS).stdout
+    assert said.count("matches nothing") == count
+    assert said.count("did you mean") == limit_of(HINTS)[0]
+
+
+def test_a_config_may_have_a_tag_directive_and_mention_many(tacho):
+    (tacho.folder / "file").write_text(f"%TAG !t! x\n---\n# {'%TAG ' * 1000}\ncollect: {PATH}\n")
+    assert "matches 1 series" in tacho.run(*CHECK).stdout
 
 
 @pytest.mark.parametrize("what, file, constant", [
@@ -174,20 +195,35 @@ def test_paths_that_match_nothing_are_all_named_and_the_first_get_hints(tacho):
     (".NET applications", "sources/dotnet/attacher.h", "DOTNET_MAX_TARGETS"),
     ("Types of one .NET application", "sources/dotnet/allocations.h", "DOTNET_MAX_TYPES"),
     ("Counters that get a metric's name", "sinks/metrics/catalog.h", "CATALOG_MAX_COUNTERS"),
-    ("A name with its tags", "sinks/lines/name_cache.h", "NAME_MAX_SIZE")])
+    ("A name with its tags", "sinks/lines/name_cache.h", "NAME_MAX_SIZE"),
+    ("Filesystems", "sources/linux/roster.h", "ROSTER_MAX_ITEMS"),
+    ("Sockets followed without eBPF", "sources/events/linux/ledger.c", "MAX_ACCOUNTS"),
+    ("The ring of [TCP events](tcp.md) from eBPF", "sources/events/linux/probe.c",
+     "STREAM_RING_BYTES"),
+    ("ETW events that wait for a query", "sources/events/windows/live_etw.c", "BATCH_BYTES"),
+    ("The open windows of a synthetic object", "sources/events/tally.c", "RUN_MEMORY_BYTES"),
+    ("`queue_size`", "sinks/lines/line_sink.c", "MAX_QUEUE_SIZE"),
+    ("`queue_size`", "sinks/http/http_options.c", "MAX_QUEUE_SIZE"),
+    ("Files of the spool", "sinks/delivery/spool_folder.h", "SPOOL_MAX_FILES"),
+    ("Rounds that wait for the disk", "sinks/history/recorder.c", "MAX_QUEUE_BYTES"),
+    ("Points of a report", "web/report.c", "ALL_POINTS"),
+    ("A report's page", "web/report.c", "MAX_BYTES"),
+    ("Connections", "web/server.h", "SERVER_MAX_CLIENTS"),
+    ("A request's head", "web/request.h", "REQUEST_MAX_BYTES"),
+    ("Paths in a request", "web/archive.h", "ARCHIVE_MAX_PATHS"),
+    ("Rows of a query's result", "web/answer.h", "ANSWER_MAX_ROWS"),
+    ("Any other answer", "web/errands.h", "ERRANDS_MAX_ANSWER_BYTES"),
+    ("Live streams", "web/live.h", "LIVE_MAX_STREAMS"),
+    ("Series in a stream", "web/stream.h", "STREAM_MAX_SERIES"),
+    ("Counters of a table", "../lib/segment.h", "SEGMENT_MAX_COUNTERS"),
+    ("Live instances", "sources/apps/app_reader.h", "APP_MAX_INSTANCES"),
+    ("Live series", "sources/apps/app_reader.h", "APP_MAX_SERIES")])
 def test_a_limit_that_no_small_file_passes_is_the_code_s(what, file, constant):
     found = re.search(rf"\b{constant} = (\d+)(?: << (\d+))?", (ROOT / "src" / file).read_text())
     assert int(found[1]) << int(found[2] or 0) == limit_of(what)[0]
 
 
-def figures_in(text):
-    return set(re.findall(r"\b\d+(?: [KMG]B)?\b", re.sub(r"(?<=\d),|(?<=[KMG])i(?=B)", "", text)))
-
-
-def test_other_tables_of_limits_have_no_figure_that_the_page_lacks():
-    tables = [table for name in ("blg", "configuration", "dotnet", "etw", "kql", "logs", "outputs",
-                                 "performance-data")
-              for table in re.findall(r"(?:^## .*[Ll]imits\n|^\| Limit )[^#]*",
-                                      (ROOT / f"docs/{name}.md").read_text(), re.MULTILINE)]
-    rows = "\n".join(re.findall(r"^\|.*", "\n".join(tables), re.MULTILINE))
-    assert figures_in(rows) - figures_in((ROOT / "docs/limits.md").read_text()) == set()
+def test_no_other_page_but_a_format_s_has_a_table_of_limits():
+    heading = re.compile(r"^(\|.*)?\| (Limit|At most) \|.*\n\|-", re.MULTILINE)
+    assert {page.name for page in ROOT.glob("docs/*.md") if heading.search(page.read_text())} == {
+        "limits.md", "recording-format.md"}
