@@ -3,7 +3,7 @@
 The agent is that of the tests of faults, with more paths and outputs. It sees only the processes
 that it is shown, so a second one reads all those of this machine. The receivers are stand-ins that
 count. Memory, descriptors and threads in the last fifth of the run are held against those in the
-second fifth, by their medians.
+middle fifth, by their medians. Until then, buffers still grow to the size of the largest burst.
 """
 
 import os
@@ -22,21 +22,22 @@ from typing import Any
 
 from bench.harness import options, report, senders, usage
 from bench.harness.report import Target
+from bench.processes import sleepers
 
 STEP_S = 0.5
 STEPS_A_STRETCH = 20  # In each stretch, every source and output must deliver.
 STRETCHES_A_DOTNET = 3
 LIVES_STEPS = 4
 PEERS = 50
+CROWD = 256  # more processes: enough for the BPF iterator
 
 MORE_PATHS = [r"\Process(*)\*", r"\Server(*)\*", r"\TCP Peer(127.201.*)\*", r"\.NET GC(*)\*",
               r"\.NET Allocations(*)\*", r"\Tacho*\*"]
 UDP_SCHEMES = ["statsite", "dogstatsd", "graphite+udp"]
 # Parts of StatsD names, which only what comes and goes has.
 CHURN = ["process.sleep", "server.brief", "tcp_peer.127_201_"]
-# What is measured, and by how much it may grow. The heap keeps the size of its highest peak, and
-# the history's open chunk and the queues' spare batches can reach theirs after thousands of rounds.
-TOLERANCES = {"KiB resident": 2048, "descriptors": 2, "threads": 1}
+# What is measured, and by how much it may grow.
+TOLERANCES = {"KiB resident": 512, "descriptors": 2, "threads": 1}
 
 Figures = Sequence[float]  # in the order of TOLERANCES
 
@@ -115,6 +116,7 @@ class Soak:
                                  for scheme, receiver in self._udp.items()]
         self._churn = stack.enter_context(Churn(agent))
         agent.start()
+        stack.enter_context(sleepers(build, CROWD, awake=2))
         plain = stack.enter_context(senders.running("processes", lambda port: [
             tacho.program, "run", "-i", "100ms", "--set", "process", "--log-level", "error",
             "--to", f"statsd://{senders.LOOPBACK}:{port}?packet_size=8000"]))
@@ -176,7 +178,7 @@ class Soak:
 def growth(name: str, figures: Sequence[Figures]) -> list[Target]:
     fifth = len(figures) // 5
     early, late = ([float(median(column)) for column in zip(*part)]
-                   for part in (figures[fifth:2 * fifth], figures[-fifth:]))
+                   for part in (figures[2 * fifth:3 * fifth], figures[-fifth:]))
     return [Target(f"{name}: {what}", f"{old:.0f} to {new:.0f}", f"+{most} at most",
                    new - old <= most)
             for (what, most), old, new in zip(TOLERANCES.items(), early, late)]
