@@ -129,6 +129,29 @@ def test_service_install_replaces_the_default_config_and_uses_the_packages_unit(
     assert service("status").stdout == "running\n"
 
 
+def test_what_was_there_before_the_package_is_respected(system, debs):
+    def is_enabled():
+        return system.run("sh", "-c", "systemctl is-enabled tacho || true").stdout == "enabled\n"
+
+    system.file("/etc/systemd/system/tacho.service").write_text(
+        "[Service]\nExecStart=/usr/bin/tacho service run\n[Install]\nWantedBy=multi-user.target\n")
+    system.run("install", "-d", "-m", "700", "/etc/tacho", "/var/lib/tacho")
+    system.run("install", "-m", "600", "/dev/null", CONFIG)
+    system.run("mount", "-t", "tmpfs", "volume", "/var/lib/tacho")
+    system.file("/var/lib/tacho/other").touch()
+
+    system.install(debs("1.0", "tacho"))
+    assert not is_enabled()
+    assert system.run("setpriv", "--reuid=tacho", "--regid=tacho", "--init-groups",
+                      "cat", CONFIG).stdout == ""
+    system.run("systemctl", "enable", "tacho")
+    system.run("dpkg", "--remove", "tacho")
+    assert not is_enabled()
+    system.file("/etc/systemd/system/tacho.service").unlink()
+    system.run("dpkg", "--purge", "tacho")
+    assert system.file("/var/lib/tacho/other").exists()
+
+
 def test_the_unit_is_valid_with_every_drop_in(system, debs):
     system.install(debs("1.0", "tacho"))
     system.run("cp", "-r", "/usr/share/tacho/drop-ins", "/etc/systemd/system/tacho.service.d")
