@@ -61,6 +61,12 @@ def test_a_long_window_has_a_value_when_it_closes(tacho, tmp_path):
     assert by_series(run) == {(None, "Requests"): [3, 1, 1]}
 
 
+def test_events_that_happen_to_have_the_keys_of_counters_are_events(tacho, tmp_path):
+    event = at(0, time=5, host="h", object="o", instance="i", counter="c", value="v")
+    query = "events | summarize Requests = count() by bin(timestamp, 1s)"
+    assert by_series(replay(tacho, tmp_path, [event] * 2, query=query)) == {(None, "Requests"): [2]}
+
+
 def test_a_silent_instance_reads_0_and_then_goes_and_can_come_back(tacho, tmp_path):
     events = [at(0, path="a"), at(10 ** 8, path="a")]
     values = by_series(replay(tacho, tmp_path, events))["a", "Requests"]

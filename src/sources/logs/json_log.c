@@ -90,7 +90,17 @@ static bool has_keys(struct text line)
     return count == COUNT_OF(keys);
 }
 
-static bool has_entry(struct text rest)
+static bool is_entry(struct text line)
+{
+    struct entry entry = {0};
+    struct error ignored;
+    bool is_whole = parse(line, &entry, &ignored);
+
+    drop(&entry);
+    return is_whole;
+}
+
+static bool has_line(struct text rest, bool (*test)(struct text line))
 {
     bool is_found = false;
 
@@ -98,15 +108,14 @@ static bool has_entry(struct text rest)
     for (int tries = 0; !is_found && tries < TELLING_LINES && rest.size > 0; tries++) {
         size_t size = text_find(text_head(rest, text_find(rest, '\n')), '\r');
 
-        is_found = has_keys(text_head(rest, size));
+        is_found = test(text_head(rest, size));
         rest = text_trim(text_skip(rest, size));
     }
     return is_found;
 }
 
-/* JSON lines of any other shape are events. A file's first line may be damaged; a pipe is not kept
- * waiting for a second. */
-static bool is_at(struct input *input)
+/* A file's first line may be damaged; a pipe is not kept waiting for a second. */
+static bool starts_with(struct input *input, bool (*test)(struct text line))
 {
     struct buffer start = {.limit = (size_t)4 * TELLING_BYTES};
 
@@ -120,9 +129,20 @@ static bool is_at(struct input *input)
             break;
     }
 
-    bool is_log = has_entry(text_trim(buffer_text(&start)));
+    bool is_found = has_line(text_trim(buffer_text(&start)), test);
     buffer_release(&start);
-    return is_log;
+    return is_found;
+}
+
+/* JSON lines of any other shape are events. */
+static bool is_at(struct input *input)
+{
+    return starts_with(input, has_keys);
+}
+
+bool json_log_is_in_doubt(struct input *input)
+{
+    return is_at(input) && !starts_with(input, is_entry);
 }
 
 static void close_log(void *reader)

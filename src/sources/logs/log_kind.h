@@ -26,3 +26,6 @@ enum header_search { HEADER_FOUND, HEADER_NONE, HEADER_OUT_OF_REACH /* if there 
 
 /* What text_log_kind tells by. */
 enum header_search text_log_find_header(struct input *input);
+
+/* Whether it has the keys of counters but other values, so that it may as well hold events. */
+bool json_log_is_in_doubt(struct input *input);

@@ -23,9 +23,10 @@ struct replay {
 static const struct log_kind *find_kind(struct input *input, const struct replay_options *options,
                                         struct error *err)
 {
-    /* Whoever defines objects wants those of a .NET trace, in place of the runtime's. */
+    /* Whoever defines objects wants those of a .NET trace, in place of the runtime's, and takes a
+     * file that may hold events for one that does. */
     if (options->synthetic && options->synthetic != &synthetic_built_in &&
-        nettrace_log_kind.is_at(input))
+        (nettrace_log_kind.is_at(input) || json_log_is_in_doubt(input)))
         return &trace_log_kind;
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         if (kinds[i]->is_at(input))
