@@ -117,8 +117,8 @@ def test_every_way_gives_the_same_values(scene, tmp_path):
     load.do("threads", 2)
     scene.agree(name, "Thread Count", lambda count: count == 3)
     scene.fall_asleep()
-    assert scene.reads_a_round("files") > CROWD / 2
-    assert max(scene.reads_a_round("iterator"), scene.reads_a_round("clocks")) < CROWD / 2
+    most = scene.reads_a_round("files") - CROWD / 3
+    assert max(scene.reads_a_round("iterator"), scene.reads_a_round("clocks")) < most
 
     # What is done to it while it sleeps. A page or two show only in a processor's own count.
     resident = scene.agree(name, "Working Set")
@@ -189,7 +189,9 @@ def test_files_are_closed_when_no_path_asks_for_processes_any_more(holder, tmp_p
 
 def test_files_are_given_back_when_descriptors_run_out(holder, spawn):
     resource.prlimit(holder.pid, resource.RLIMIT_NOFILE, (CROWD, 2000))
-    spawn(["sleep", "600"])
+    # A few newcomers may find a low descriptor free.
+    for _ in range(30):
+        spawn(["sleep", "600"])
 
     holder.wait_until(lambda: open_files(holder.pid) < CROWD)
     holder.wait_for_line("working_set", count=len(holder.lines()) + 5)

@@ -5,6 +5,7 @@ Only ports, long times, and names that stand for the reader's own are replaced.
 
 import os
 import re
+import shlex
 import shutil
 import signal
 
@@ -107,8 +108,8 @@ def test_feeding_prometheus(follow, spawn, tmp_path):
 def test_instrumenting_a_server(follow, tacho, spawn, tmp_path):
     """test_echo_server.py produces the faults that the page goes on to."""
     port = free_port()
-    page = follow("docs/instrumenting.md", {
-        "5050": port, "build/linux/": f"env TACHO_APP_DIR={tmp_path} {tacho.program.parent}/"})
+    built = shlex.join(["env", f"TACHO_APP_DIR={tmp_path}", f"{tacho.program.parent}/"])
+    page = follow("docs/instrumenting.md", {"5050": port, "build/linux/": built})
     page.skip("scripts/build")
     server = page.start()
     page.interrupt(r"Echo Server\(blue\)\\Bytes In/sec")
@@ -116,8 +117,7 @@ def test_instrumenting_a_server(follow, tacho, spawn, tmp_path):
 
     page.skip("while sleep", "    (exec", "done")
     for _ in range(3):
-        page.left[0] = f"env TACHO_APP_DIR={tmp_path} {tacho.program.parent}/examples/" \
-                       f"{page.left[0]} --port {port}"
+        page.left[0] = f"{built}examples/{page.left[0]} --port {port}"
         page.interrupt(lambda: is_listening(port))
 
 

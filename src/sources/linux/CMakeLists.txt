@@ -18,6 +18,7 @@ target_sources(tacho_sources PRIVATE
     process.c
     process_files.c
     process_io.c
+    process_parts.c
     process_roll.c
     process_table.c
     processor.c

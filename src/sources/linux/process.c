@@ -4,6 +4,7 @@
 #include "model/total.h"
 #include "sources/linux/proc_source.h"
 #include "sources/linux/process_io.h"
+#include "sources/linux/process_parts.h"
 #include "sources/linux/sources.h"
 
 #define TOTAL TEXT_OF("_Total")
@@ -156,7 +157,7 @@ static void fill_standing(const struct target *to)
 {
     const struct process_stat *stat = &to->process->stat;
 
-    if (!process_table_refresh(to->table, to->process, PROCESS_STANDING))
+    if (!process_refresh(to->table, to->process, PROCESS_STANDING))
         return;
     set(to, VIRTUAL_BYTES, stat->virtual_bytes);
     set(to, NICE, (uint64_t)stat->nice);
@@ -165,7 +166,7 @@ static void fill_standing(const struct target *to)
 
 static void fill_resident(const struct target *to)
 {
-    if (process_table_refresh(to->table, to->process, PROCESS_RESIDENT))
+    if (process_refresh(to->table, to->process, PROCESS_RESIDENT))
         set(to, WORKING_SET, to->process->resident);
 }
 
@@ -179,7 +180,7 @@ static void fill_sizes(const struct target *to)
 {
     const uint64_t *sizes = to->process->sizes;
 
-    if (!process_table_refresh(to->table, to->process, PROCESS_STATUS))
+    if (!process_refresh(to->table, to->process, PROCESS_STATUS))
         return;
     set_size(to, VIRTUAL_BYTES_PEAK, sizes[PROCESS_VIRTUAL_PEAK]);
     set_size(to, WORKING_SET_PEAK, sizes[PROCESS_RESIDENT_PEAK]);
@@ -194,10 +195,9 @@ static void fill_sizes(const struct target *to)
 /* Always asked, since processes can share their descriptors. */
 static void fill_handles(const struct target *to)
 {
-    const struct process_roll *roll = &to->table->roll;
     uint64_t count;
 
-    if (process_count_descriptors(roll->root, roll->is_procfs, to->process->pid, &count))
+    if (process_count_descriptors(to->table, to->process->pid, &count))
         set(to, HANDLE_COUNT, count);
 }
 
@@ -274,7 +274,7 @@ static uint32_t add_row(struct target *to, struct reading *reading, struct frame
 
     uint32_t wanted = wanted_of(reading, frame, frame_instance(frame, row).name);
     if (wanted)
-        process_table_find_unit(to->table, process);
+        process_find_unit(to->table, process);
     number_add_u64(&pid, process->pid);
     frame_add_label(frame, row, "pid", buffer_text(&pid));
     frame_add_label(frame, row, "unit", text_from(process->unit));
@@ -343,7 +343,7 @@ static bool processes_read(void *source, struct reading *reading, struct error *
     }
     if (for_total)
         total_end(self->total, frame, TOTAL);
-    return process_table_check(table, err);
+    return process_check_reads(table, err);
 }
 
 static void processes_close(void *source)

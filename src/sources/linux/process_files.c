@@ -224,23 +224,12 @@ struct text process_complete_name(int root, uint32_t pid, struct text comm,
     return text_equal(text_head(name, COMM_SIZE), comm) ? name : comm;
 }
 
-bool process_count_descriptors(int root, bool is_procfs, uint32_t pid, uint64_t *count)
+bool process_ask_descriptors(int root, uint32_t pid, uint64_t *count)
 {
     struct stat status;
 
-    if (is_procfs && fstatat(root, path_of(pid, "fd").string, &status, 0) == 0 &&
-        status.st_size > 0) {
-        *count = (uint64_t)status.st_size;
-        return true;
-    }
-
-    struct numbered_entries entries = {.folder = process_open(root, pid, "fd")};
-    uint32_t number;
-
-    if (entries.folder < 0)
+    if (fstatat(root, path_of(pid, "fd").string, &status, 0) != 0 || status.st_size <= 0)
         return false;
-    for (*count = 0; numbered_entries_next(&entries, &number);)
-        ++*count;
-    close(entries.folder);
-    return entries.error == 0;
+    *count = (uint64_t)status.st_size;
+    return true;
 }

@@ -72,5 +72,5 @@ struct text process_parse_unit(struct text cgroup);
 struct text process_complete_name(int root, uint32_t pid, struct text comm,
                                   struct process_storage *storage);
 
-/* On procfs since Linux 6.2 this takes one call, whatever the number. */
-bool process_count_descriptors(int root, bool is_procfs, uint32_t pid, uint64_t *count);
+/* How many it has open, which procfs tells since Linux 6.2. False for none, as before that. */
+bool process_ask_descriptors(int root, uint32_t pid, uint64_t *count);

@@ -1,6 +1,7 @@
 #include "sources/linux/process_io.h"
 
 #include "sources/linux/proc_source.h"
+#include "sources/linux/process_parts.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -25,7 +26,7 @@ static struct sample read_sample(struct process_table *table, uint32_t pid, cons
 {
     static const char *const keys[PROCESS_IO_FIELDS] = {"rchar", "wchar",      "syscr",
                                                         "syscw", "read_bytes", "write_bytes"};
-    struct text text = process_read(table->roll.root, pid, name, &table->storage);
+    struct text text = process_read_once(table, pid, name);
     struct sample sample = {.is_present = true};
 
     for (size_t i = 0; i < PROCESS_IO_FIELDS; i++)
@@ -49,9 +50,7 @@ static bool has_reaped(struct process_table *table, const struct process *proces
     struct process_stat stat;
     struct text name;
 
-    return !process_parse_stat(
-               process_read(table->roll.root, process->pid, "stat", &table->storage), &stat,
-               &name) ||
+    return !process_parse_stat(process_read_once(table, process->pid, "stat"), &stat, &name) ||
            stat.child_faults != process->io->child_faults;
 }
 

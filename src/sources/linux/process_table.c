@@ -3,15 +3,11 @@
 #include "base/array.h"
 #include "base/hash.h"
 #include "model/schema.h"
-#include "sources/linux/proc_file.h"
+#include "sources/linux/process_parts.h"
 
-#include <assert.h>
-#include <errno.h>
 #include <stdlib.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
-#define UNIT_MAX_AGE (60 * SCHEMA_TICKS_PER_SECOND)
 /* A processor without ticks (nohz_full) adds to its thread's clock only once a second. So a process
  * that has just been at work is read whatever its mark. */
 #define BUSY_FOR (2 * SCHEMA_TICKS_PER_SECOND)
@@ -36,118 +32,6 @@ static bool open_root(struct process_table *table, const char *proc_root, bool i
     return true;
 }
 
-/* --- A process's files ---------------------------------------------------------------------- */
-
-static void close_file(struct process_table *table, struct kept_file *file)
-{
-    if (!file->is_open)
-        return;
-    close(file->descriptor);
-    file->is_open = false;
-    table->spare_files++;
-}
-
-static bool is_shortage(int code)
-{
-    return code == EMFILE || code == ENFILE || code == ENOMEM;
-}
-
-/* When descriptors are short, others need them more: all are given back, and half as many are kept
- * from then on. */
-static int open_file(struct process_table *table, uint32_t pid, enum process_file which)
-{
-    static const char *const names[PROCESS_FILES] = {"stat", "statm", "status"};
-    int descriptor = process_open(table->roll.root, pid, names[which]);
-
-    if (descriptor >= 0 || !is_shortage(errno) || table->shortage != 0)
-        return descriptor;
-
-    size_t spare_before = table->spare_files;
-    for (size_t i = 0; i < table->count * PROCESS_FILES; i++)
-        close_file(table, &table->processes[i / PROCESS_FILES].files[i % PROCESS_FILES]);
-    if (table->spare_files > spare_before)
-        table->spare_files = (table->spare_files - spare_before) / 2;
-    descriptor = process_open(table->roll.root, pid, names[which]);
-    if (descriptor < 0 && is_shortage(errno))
-        table->shortage = errno;
-    return descriptor;
-}
-
-/* Empty for a process that has gone or is hidden, and in a shortage. */
-static struct text read_file(struct process_table *table, struct process *process,
-                             enum process_file which)
-{
-    struct kept_file *file = &process->files[which];
-    bool is_regular = file->read_in + 1 == table->scans;
-    struct text text = {0};
-
-    file->read_in = table->scans;
-    if (file->is_open)
-        text = process_read_open(file->descriptor, &table->storage);
-    if (text.size > 0)
-        return text;
-
-    /* An open file stays with its process, and the pid may be another's by now. */
-    close_file(table, file);
-    int descriptor = open_file(table, process->pid, which);
-    if (descriptor < 0)
-        return text;
-    text = process_read_open(descriptor, &table->storage);
-    if (is_regular && table->spare_files > 0) {
-        table->spare_files--;
-        file->descriptor = descriptor;
-        file->is_open = true;
-    } else {
-        close(descriptor);
-    }
-    return text;
-}
-
-/* The rest of stat stays as it was at the process's clock. */
-static bool read_standing(struct process_table *table, struct process *process)
-{
-    struct process_stat stat;
-    struct text comm;
-
-    if (!process_parse_stat(read_file(table, process, PROCESS_FILE_STAT), &stat, &comm) ||
-        stat.start_time != process->stat.start_time)
-        return false;
-    process->stat.parent_pid = stat.parent_pid;
-    process->stat.virtual_bytes = stat.virtual_bytes;
-    process->stat.nice = stat.nice;
-    return true;
-}
-
-static bool read_part(struct process_table *table, struct process *process, enum process_part part)
-{
-    if (part == PROCESS_STANDING)
-        return read_standing(table, process);
-    if (part == PROCESS_RESIDENT)
-        return process_parse_statm(read_file(table, process, PROCESS_FILE_STATM),
-                                   &process->resident);
-    assert(part == PROCESS_STATUS);
-
-    struct text text = read_file(table, process, PROCESS_FILE_STATUS);
-    process_parse_status(text, process->sizes);
-    return text.size > 0;
-}
-
-bool process_table_refresh(struct process_table *table, struct process *process,
-                           enum process_part part)
-{
-    if (!(process->current & part) && read_part(table, process, part))
-        process->current |= part;
-    return process->current & part;
-}
-
-bool process_table_check(const struct process_table *table, struct error *err)
-{
-    return table->shortage == 0 ||
-           error_errno(err, table->shortage, "cannot open the files of a process");
-}
-
-/* --- Scans ---------------------------------------------------------------------------------- */
-
 /* Leaves it as a new process of the same pid. */
 static void forget(struct process_table *table, struct process *process)
 {
@@ -155,7 +39,7 @@ static void forget(struct process_table *table, struct process *process)
 
     *process = (struct process){.pid = former.pid};
     for (size_t i = 0; i < PROCESS_FILES; i++)
-        close_file(table, &former.files[i]);
+        process_close_file(table, &former.files[i]);
     free(former.name);
     free(former.unit);
     free(former.io);
@@ -180,11 +64,11 @@ static bool update_name(struct process_table *table, struct process *process, st
 
 static bool read_stat(struct process_table *table, struct process *process, struct error *err)
 {
-    struct text text = read_file(table, process, PROCESS_FILE_STAT);
+    struct text text = process_read_file(table, process, PROCESS_FILE_STAT);
     struct process_stat stat;
     struct text comm;
 
-    if (!process_table_check(table, err))
+    if (!process_check_reads(table, err))
         return false;
     process->is_alive = process_parse_stat(text, &stat, &comm) && !stat.is_dead;
     if (!process->is_alive)
@@ -210,7 +94,7 @@ static bool update(struct process_table *table, struct process *process, struct 
 {
     for (size_t i = 0; i < PROCESS_FILES; i++) {
         if (process->files[i].read_in + 1 != table->scans)
-            close_file(table, &process->files[i]);
+            process_close_file(table, &process->files[i]);
     }
     if (process->mark == 0 || process->mark != process->former_mark ||
         process->clock < process->busy_until)
@@ -334,24 +218,6 @@ bool process_table_scan(struct process_table *table, const char *proc_root, bool
         is_whole = !table->processes[i].is_alive || update(table, &table->processes[i], err);
     settle(table);
     return is_whole;
-}
-
-/* A process is put in its unit just after it is born, and is seldom moved later. So it is looked
- * at again each time that its age has doubled. */
-void process_table_find_unit(struct process_table *table, struct process *process)
-{
-    if (process->clock < process->unit_valid_until)
-        return;
-
-    uint64_t age = process->clock - proc_ticks_from_jiffies(process->stat.start_time);
-    struct text cgroup = process_read(table->roll.root, process->pid, "cgroup", &table->storage);
-    struct text unit = process_parse_unit(cgroup);
-
-    process->unit_valid_until = process->clock + (age < UNIT_MAX_AGE ? age : UNIT_MAX_AGE);
-    if (cgroup.size == 0 || text_equal(unit, text_from(process->unit)))
-        return;
-    free(process->unit);
-    process->unit = unit.size > 0 ? text_duplicate(unit) : NULL;
 }
 
 void process_table_release(struct process_table *table)

@@ -33,10 +33,10 @@ struct process {
     uint64_t sizes[PROCESS_SIZES];
     uint64_t clock;        /* proc_clock, when stat was known to be true */
     char *name;            /* never empty */
-    char *unit;            /* NULL if it has none, and before process_table_find_unit */
+    char *unit;            /* NULL if it has none, and before process_find_unit */
     struct process_io *io; /* NULL at first; freed with the process */
 
-    /* Private. */
+    /* Private to this and process_parts.c. */
     bool is_alive;
     uint64_t mark, former_mark;
     uint64_t busy_until;
@@ -52,10 +52,10 @@ struct process {
 struct process_table {
     struct process *processes;
     size_t count;
-    struct process_roll roll;       /* open once a scan has succeeded */
-    struct process_storage storage; /* for anyone's use between calls */
+    struct process_roll roll; /* open once a scan has succeeded */
+    struct process_storage storage;
 
-    /* Private. */
+    /* Private to this and process_parts.c. */
     size_t capacity;
     struct map by_pid;
     uint32_t likely_index; /* the one after that of the last answer */
@@ -69,13 +69,6 @@ void process_table_init(struct process_table *table);
  * scan. */
 bool process_table_scan(struct process_table *table, const char *proc_root, bool is_single,
                         struct error *err);
-/* After a scan, for any part but PROCESS_IO. False if it cannot be read. */
-bool process_table_refresh(struct process_table *table, struct process *process,
-                           enum process_part part);
-/* False if a refresh since the scan has failed for a lack of ours, so that sums would be short. */
-bool process_table_check(const struct process_table *table, struct error *err);
-/* Brings process.unit up to date, if it is time to. */
-void process_table_find_unit(struct process_table *table, struct process *process);
 void process_table_release(struct process_table *table);
 
 /* proc_clock in steps of 10 µs, about what reading a process's file takes. Finer digits are noise,
