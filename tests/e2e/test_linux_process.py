@@ -149,4 +149,6 @@ def test_what_another_user_keeps_secret_is_absent(tacho, spawn):
                 if sample["labels"]["pid"] == str(other.pid)}
     assert "Working Set" in counters
     assert "IO Read Bytes/sec" not in counters
-    assert watch.process.stderr == ""
+    watch.settle()
+    (warning,) = watch.process.lines("stderr")
+    assert "other users' processes are absent" in warning and "CAP_SYS_PTRACE" in warning

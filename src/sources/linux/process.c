@@ -122,6 +122,7 @@ struct processes {
     struct proc_source base;
     struct process_table table;
     struct total *total;
+    bool has_told_refusal;
     uint64_t totalled_at[COUNTER_COUNT]; /* in jiffies; when `_Total` last had each counter */
 };
 
@@ -343,6 +344,12 @@ static bool processes_read(void *source, struct reading *reading, struct error *
     }
     if (for_total)
         total_end(self->total, frame, TOTAL);
+    if (table->was_refused && !self->has_told_refusal)
+        reading_notice(reading,
+                       "some counters of other users' processes are absent, and no part of _Total; "
+                       "they take root, or CAP_SYS_PTRACE and CAP_DAC_READ_SEARCH",
+                       schema.name);
+    self->has_told_refusal |= table->was_refused;
     return process_check_reads(table, err);
 }
 

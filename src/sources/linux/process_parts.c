@@ -27,6 +27,7 @@ static int open_file(struct process_table *table, uint32_t pid, const char *name
 {
     int descriptor = process_open(table->roll.root, pid, name);
 
+    table->was_refused |= descriptor < 0 && errno == EACCES;
     if (descriptor >= 0 || !is_shortage(errno) || table->shortage != 0)
         return descriptor;
 

@@ -53,6 +53,7 @@ struct process_table {
     struct process *processes;
     size_t count;
     struct process_roll roll; /* open once a scan has succeeded */
+    bool was_refused;         /* ever, a file of another user's process */
     struct process_storage storage;
 
     /* Private to this and process_parts.c. */
