@@ -50,7 +50,7 @@ static void describe(struct listing *listing, const struct series *series)
     const char *unit = schema_unit_name(counter);
     struct buffer *out = &listing->line;
 
-    if (note(listing, &listing->described, (uintptr_t)series->schema)) {
+    if (note(listing, &listing->described, hash_text(text_from(series->schema->name)))) {
         buffer_add_string(out, listing->described.count > 1 ? "\n## " : "## ");
         buffer_add_printable(out, text_from(series->schema->name), '?');
         buffer_add_byte(out, '\n');

@@ -7,6 +7,8 @@
 #include "os/file.h"
 #include "web/site.h"
 
+#include <string.h>
+
 struct plan_request pipeline_request(const struct arguments *arguments)
 {
     bool is_from_file = arguments_find(arguments, &from_flag) != NULL;
@@ -37,6 +39,17 @@ static void explain_operand(const char *operand, struct log *log)
                 "a plain argument is a config; did you mean to put %s before it?", flag);
 }
 
+/* And they give `watch` a file, as `run` and `info` take one. */
+static void explain_file(const struct flag_value *flag, struct log *log)
+{
+    if (strcmp(flag->flag, counter_flag.name) == 0 && !strchr(flag->text, '\\') &&
+        file_exists(flag->text))
+        log_say(log, LOG_LEVEL_ERROR,
+                "%s is a file; put --from before a log, --config before a config, or --set before "
+                "a list of paths",
+                flag->text);
+}
+
 enum outcome pipeline_load(const struct plan_request *request, struct log *log, struct plan **plan)
 {
     if (!(*plan = plan_load(request)))
@@ -45,6 +58,8 @@ enum outcome pipeline_load(const struct plan_request *request, struct log *log, 
     if (plan_report(*plan, log))
         return OUTCOME_FINE;
     explain_operand(request->config_path, log);
+    for (size_t i = 0; i < request->flag_count; i++)
+        explain_file(&request->flags[i], log);
     for (const struct remark *remark = settings_remarks((*plan)->settings); remark;
          remark = remark->next) {
         if (remark->is_mistake && origin_is_flag(remark->origin))

@@ -56,6 +56,11 @@ def test_wrong_usage_is_named_and_exits_2(tacho, args, message):
     assert result.stdout == ""
 
 
+def test_a_file_in_place_of_a_path_gets_a_hint(tacho, tmp_path):
+    (tmp_path / "web01.blg").touch()
+    assert "put --from before a log" in tacho.run("list", "web01.blg", status=2).stderr
+
+
 def test_flags_may_be_spelt_in_each_usual_way(tacho):
     result = tacho.run("watch", "-n2", "--interval=100ms", "--host", "a", "--host", "b",
                        "--format=JSON", "--", r"\\B\Tacho\Rounds")

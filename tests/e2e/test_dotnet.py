@@ -137,6 +137,7 @@ def test_instruments_are_listed_alone_or_beside_another_tool(tacho, dotnet, vers
         assert sorted(line for line in listing.lines() if line.startswith("\\")) == sorted(
             rf"\.NET Meter:Workload.Meter(Workload)\{name}" for name in names)
         assert "# Requests served." in listing.lines() and listing.stderr == ""
+        assert listing.stdout.count("## ") == 1
 
     check_listing()
     wait_for(lambda: sockets(workload) == unattached, "its session to end")
