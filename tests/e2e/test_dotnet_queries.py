@@ -1,7 +1,6 @@
 """A real .NET program's counters in Application Insights, and queries on its recording."""
 
 import json
-import os
 from collections import defaultdict
 from datetime import datetime
 from statistics import fmean
@@ -91,7 +90,7 @@ class Recording:
         return own
 
     def read(self, *counters):
-        lines = self.tacho.run("watch", "--from", "app.tacho", "--format", "json",
+        lines = self.tacho.run("watch", "--from", "app.tacho", "--raw", "--format", "json",
                                status=None).lines()
         return [sample for sample in map(json.loads, lines) if sample["counter"] in counters]
 
@@ -131,11 +130,11 @@ def check_cpu(recording):
     assert means == pytest.approx(binned_means(samples))
 
     # Late rounds are longer than the rest, and the query's mean does not weigh that. So the
-    # program's own figure is held against the samples.
+    # program's own figure is held against the samples, by their bases: the time of all processors.
     used_ms = 0
     for series in grouped((sample["counter"], sample) for sample in samples).values():
-        used_ms += sum((seconds(sample["time"]) - seconds(former["time"])) * sample["value"]
-                       for former, sample in zip(series, series[1:])) * 10 * os.cpu_count()
+        used_ms += sum((sample["base"] - former["base"]) / 1e7 * sample["value"]
+                       for former, sample in zip(series, series[1:])) * 10
     assert recording.after["cpu_ms"] - recording.before["cpu_ms"] < used_ms * 1.1 + 50
     assert 0 < used_ms < recording.after["cpu_ms"] * 1.1 + 50
 
