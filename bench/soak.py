@@ -36,8 +36,9 @@ MORE_PATHS = [r"\Process(*)\*", r"\Server(*)\*", r"\TCP Peer(127.201.*)\*", r"\.
 UDP_SCHEMES = ["statsite", "dogstatsd", "graphite+udp"]
 # Parts of StatsD names, which only what comes and goes has.
 CHURN = ["process.sleep", "server.brief", "tcp_peer.127_201_"]
+LOSSES = (".values_dropped", ".values_lost")
 # What is measured, and by how much it may grow.
-TOLERANCES = {"KiB resident": 512, "descriptors": 2, "threads": 1}
+TOLERANCES = {"KiB anonymous": 512, "descriptors": 2, "threads": 1}
 
 Figures = Sequence[float]  # in the order of TOLERANCES
 
@@ -58,7 +59,9 @@ def descriptors(pid: int) -> int:
 
 
 def measure(pid: int) -> Figures:
-    return [usage.rss_bytes(pid) / 1024, descriptors(pid), len(os.listdir(f"/proc/{pid}/task"))]
+    """Not the pages of files: the kernel may take those back, which would hide a leak."""
+    return [usage.rss_bytes(pid, "Anonymous") / 1024, descriptors(pid),
+            len(os.listdir(f"/proc/{pid}/task"))]
 
 
 class Churn(ExitStack):
@@ -124,7 +127,8 @@ class Soak:
         self._pids = {"everything": agent.process.pid, "all processes": plain.process.pid}
         self.figures: dict[str, list[Figures]] = {name: [] for name in self._pids}
         self.silences: Counter[str] = Counter()
-        self.rounds = self.late_rounds = self.dropped = self._recorded = 0
+        self.rounds = self.late_rounds = self._recorded = 0
+        self.dropped: dict[str, float] = {}
 
     def stretch(self, number: int) -> None:
         """Graphite's receiver is away for a part of it, so that the spool is written and read."""
@@ -159,8 +163,11 @@ class Soak:
             signs[source] = any(name.startswith(source) and highest[name] for name in highest)
         self.rounds = round(highest["tacho.rounds"])
         self.late_rounds = round(highest["tacho.late_rounds"])
-        self.dropped = round(sum(value for name, value in highest.items()
-                                 if name.endswith((".values_dropped", ".values_lost"))))
+        for name, value in highest.items():
+            if name.endswith(LOSSES) and value > self.dropped.get(name, 0):
+                print(f"by round {self.rounds}: {name} is {value:.0f}", flush=True)
+                print(*self.agent.process.lines("stderr")[-5:], sep="\n", flush=True)
+                self.dropped[name] = value
 
     def _add_outputs(self, signs: Counter[str]) -> None:
         agent = self.agent
@@ -198,13 +205,14 @@ def main() -> bool:
                     f"{name} {'/'.join(f'{figure:.0f}' for figure in figures[-1])}"
                     for name, figures in soak.figures.items()), sep="  ", flush=True)
         status = soak.agent.process.stop()
+    dropped = sum(soak.dropped.values())
     silent = ", ".join(f"{name} ({count})" for name, count in (+soak.silences).items())
     print(f"{soak.rounds} rounds, {soak.late_rounds} late; {len(soak.silences)} sources and "
           f"outputs, each checked in {stretches} stretches")
     return report.print_targets([
         *(target for name, figures in soak.figures.items() for target in growth(name, figures)),
         Target("silent for a stretch", silent or "none", "none", not silent),
-        Target("values dropped or lost", str(soak.dropped), "0", soak.dropped == 0),
+        Target("values dropped or lost", f"{dropped:.0f}", "0", dropped == 0),
         Target("exit status", str(status), "0", status == 0)])
 
 

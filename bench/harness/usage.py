@@ -42,11 +42,11 @@ def cpu_ns(pid: int) -> int:
     return sum(map(_own_cpu_ns, _family(pid)))
 
 
-def rss_bytes(pid: int) -> int:
+def rss_bytes(pid: int, kind: str = "Rss") -> int:
     """From the page tables: the figure in /proc/PID/status is an estimate."""
     return sum(int(line.split()[1]) * 1024 for member in _family(pid)
                for line in Path(f"/proc/{member}/smaps_rollup").read_text().splitlines()
-               if line.startswith("Rss:"))
+               if line.startswith(f"{kind}:"))
 
 
 def peak_rss_bytes(pid: int) -> int:
