@@ -69,7 +69,8 @@ def test_application_insights_gets_the_namespaces_names_and_types(tacho, dotnet,
 
 
 class Recording:
-    """Of a program from before it works until after. `before` and `after` are its own figures."""
+    """Of a program from before it works until after. `before` and `after` are its own figures,
+    and `last` those once the recording has ended."""
 
     def __init__(self, tacho, dotnet, queries):
         self.tacho, self.queries = tacho, queries
@@ -81,6 +82,7 @@ class Recording:
         ask(workload, "allocate", "allocate", "throw 20000")
         self.after = self.collect(workload)
         assert recorder.stop() == 0
+        self.last = ask(workload, "collect 0")
 
     def collect(self, workload):
         """Returns the program's figures once the recording has caught up with them."""
@@ -136,7 +138,7 @@ def check_cpu(recording):
         used_ms += sum((sample["base"] - former["base"]) / 1e7 * sample["value"]
                        for former, sample in zip(series, series[1:])) * 10
     assert recording.after["cpu_ms"] - recording.before["cpu_ms"] < used_ms * 1.1 + 50
-    assert 0 < used_ms < recording.after["cpu_ms"] * 1.1 + 50
+    assert 0 < used_ms < recording.last["cpu_ms"] + 50
 
 
 def check_heap_sizes(recording):
