@@ -164,8 +164,9 @@ static bool claim(struct name_cache *cache, struct entry *entry, const struct se
             report(cache, series, holder);
             return false;
         }
-        /* A round that the holder is not due in does not show that it has gone. */
-        if (cache->entries[slot].interval & ~cache->round->due)
+        /* A round that the holder is not due in does not show that it has gone. A late answer has
+         * no intervals, but stands for those of its own series. */
+        if (cache->entries[slot].interval & ~(cache->round->due | series->interval))
             return false;
         cache->entries[slot].holds_name = false;
     }

@@ -111,6 +111,20 @@ TEST(a_successor_takes_over_in_silence)
     end();
 }
 
+TEST(a_successor_takes_over_in_a_late_answer_too)
+{
+    struct made_series made[2];
+    struct series *former = made_series_init(&made[0], "\\o(a)\\c", 0);
+    struct series *successor = made_series_init(&made[1], "\\o(a)\\c", 1);
+
+    former->interval = successor->interval = 1;
+    begin();
+    assert_string_equal(named(former, NULL), "y");
+    due = 0;
+    assert_string_equal(named(successor, NULL), "y");
+    end();
+}
+
 TEST(reports_are_bounded)
 {
     struct made_series made[2];
@@ -152,6 +166,7 @@ int main(void)
         cmocka_unit_test(a_name_stays_with_its_holder_until_that_is_gone),
         cmocka_unit_test(a_name_stays_with_a_holder_that_is_not_due),
         cmocka_unit_test(a_successor_takes_over_in_silence),
+        cmocka_unit_test(a_successor_takes_over_in_a_late_answer_too),
         cmocka_unit_test(reports_are_bounded),
         cmocka_unit_test(a_name_that_is_too_long_is_reported_and_not_cut),
     };
