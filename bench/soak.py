@@ -163,11 +163,11 @@ class Soak:
             signs[source] = any(name.startswith(source) and highest[name] for name in highest)
         self.rounds = round(highest["tacho.rounds"])
         self.late_rounds = round(highest["tacho.late_rounds"])
-        for name, value in highest.items():
-            if name.endswith(LOSSES) and value > self.dropped.get(name, 0):
-                print(f"by round {self.rounds}: {name} is {value:.0f}", flush=True)
+        for name, count in highest.items():
+            if name.endswith(LOSSES) and count > self.dropped.get(name, 0):
+                print(f"by round {self.rounds}: {name} is {count:.0f}", flush=True)
                 print(*self.agent.process.lines("stderr")[-5:], sep="\n", flush=True)
-                self.dropped[name] = value
+                self.dropped[name] = count
 
     def _add_outputs(self, signs: Counter[str]) -> None:
         agent = self.agent
