@@ -7,11 +7,9 @@ import struct
 import pytest
 
 from support import ROOT, etl
+from support.limits import CAPS, limit_of
 from support.logs import perfmon_csv
 
-CAPS = ["prlimit", f"--data={256 << 20}", "--cpu=10"]
-ROWS = re.findall(r"^\| (.+?) \| ([\d,]*\d)(?: ([KMG]B))?\b.* \| .+ \|$",
-                  (ROOT / "docs/limits.md").read_text(), re.MULTILINE)
 PATH = r"\Memory\Available Bytes"
 ENTRY = ('{"time":"2026-01-05T10:00:00Z","host":"h","object":"o","instance":null,"counter":"c",'
          '"value":1}\n')
@@ -28,15 +26,6 @@ pytestmark = pytest.mark.unsanitized
 def small_inputs(tmp_path):
     (tmp_path / "log.csv").write_text(log_of(PATH, 1))
     (tmp_path / "trace.etl").write_bytes(etl.log())
-
-
-def limit_of(what):
-    """The page's figure, and a pattern for it as a message gives it."""
-    (digits, unit), = [(number.replace(",", ""), unit) for name, number, unit in ROWS
-                       if name == what]
-    size = 1024 ** " KMG".index(unit[:1] or " ")
-    return int(digits) * size, rf"(limit of|more than) {digits}" + (
-        rf" ?{unit[0]}i?B" if unit else r"\b")
 
 
 def each(form, count):
