@@ -12,6 +12,7 @@ add_library(tacho_base STATIC
     guid.c
     hash.c
     json.c
+    keyed_list.c
     log.c
     map.c
     nearest.c

@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/hash.h"
+#include "base/keyed_list.h"
 #include "base/map.h"
 
 #include <stdio.h>
@@ -25,9 +26,7 @@ struct catalog {
     const char *subject;
     size_t reports;
 
-    struct listing **listings;
-    size_t listing_capacity;
-    struct map by_counter; /* to a listing */
+    struct keyed_list listings; /* by counter */
     struct family **families;
     size_t family_count;
     size_t family_capacity;
@@ -63,13 +62,10 @@ void catalog_free(struct catalog *catalog)
 {
     if (!catalog)
         return;
-    for (size_t i = 0; i < catalog->by_counter.count; i++)
-        free(catalog->listings[i]);
     for (size_t i = 0; i < catalog->family_count; i++)
         free(catalog->families[i]);
-    free(catalog->listings);
     free(catalog->families);
-    map_release(&catalog->by_counter);
+    keyed_list_release(&catalog->listings);
     map_release(&catalog->by_name);
     buffer_release(&catalog->scratch);
     free(catalog);
@@ -258,24 +254,15 @@ const struct listing *catalog_find(struct catalog *catalog, const struct schema 
         hash_pair(hash_text(text_from(schema->name)), hash_text(text_from(counter->name)));
     uint64_t key = hash_pair(hash_pair(names, (uint64_t)counter->unit << 32 | counter->type),
                              hash_pair(counter->frequency, counter->is_running_total));
-    uint32_t index;
+    struct listing *listing = keyed_list_find(&catalog->listings, key);
 
-    if (map_get(&catalog->by_counter, key, &index))
-        return catalog->listings[index];
+    if (listing || catalog->listings.count == CATALOG_MAX_COUNTERS)
+        return listing;
 
-    size_t count = catalog->by_counter.count;
-    if (count == CATALOG_MAX_COUNTERS ||
-        !array_reserve(&catalog->listings, &catalog->listing_capacity, count + 1,
-                       sizeof(struct listing *)))
-        return NULL;
-
-    struct listing *listing = calloc(1, sizeof *listing);
-    bool is_filled =
-        listing && (counter->is_running_total ? list_as_its_rate(catalog, schema, counter, listing)
-                                              : fill_listing(catalog, schema, counter, listing));
-    if (!is_filled || !map_put(&catalog->by_counter, key, (uint32_t)count)) {
-        free(listing);
-        return NULL;
-    }
-    return catalog->listings[count] = listing;
+    struct listing filled = {0};
+    bool is_filled = counter->is_running_total ? list_as_its_rate(catalog, schema, counter, &filled)
+                                               : fill_listing(catalog, schema, counter, &filled);
+    if (is_filled && (listing = keyed_list_add(&catalog->listings, key, sizeof *listing)))
+        *listing = filled;
+    return listing;
 }

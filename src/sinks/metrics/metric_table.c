@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "base/calendar.h"
 #include "base/hash.h"
+#include "base/keyed_list.h"
 #include "model/selection.h"
 #include "sinks/metrics/catalog.h"
 #include "sinks/metrics/labels.h"
@@ -23,7 +24,6 @@ enum {
 struct entry {
     struct metric shown;
     const struct recipe *recipe;
-    uint64_t key;      /* of its host, family and labels */
     uint64_t serial;   /* of its holder */
     uint64_t identity; /* of its holder's instance */
     uint64_t held_in;  /* the last update in which its holder had a value */
@@ -47,9 +47,7 @@ struct metric_table {
     struct catalog *catalog;
     struct hold *holds;
     size_t hold_capacity;
-    struct entry **entries;
-    size_t entry_capacity;
-    struct map by_key;
+    struct keyed_list entries;
     char **hosts;
     size_t host_count;
     size_t host_capacity;
@@ -147,26 +145,20 @@ static struct entry *add_entry(struct metric_table *self, struct metric_family *
                                const char *host, uint64_t key)
 {
     struct buffer *encoded = &self->encoded;
-    size_t count = self->by_key.count;
 
     buffer_truncate(encoded, 0);
     self->setup.encode(self->setup.context, encoded, family,
                        (struct metric_labels){self->labels.items, self->labels.count});
 
-    struct entry *entry = encoded->failed ? NULL : malloc(sizeof *entry + encoded->size);
-    if (!entry ||
-        !array_reserve(&self->entries, &self->entry_capacity, count + 1, sizeof(struct entry *)) ||
-        !map_put(&self->by_key, key, (uint32_t)count)) {
-        free(entry);
+    struct entry *entry =
+        encoded->failed ? NULL : keyed_list_add(&self->entries, key, sizeof *entry + encoded->size);
+    if (!entry)
         return NULL;
-    }
-    *entry = (struct entry){
-        {NULL, family, host, {entry->encoded, encoded->size}, .start_ns = self->time_ns},
-        .key = key,
-    };
+    entry->shown = (struct metric){
+        NULL, family, host, {entry->encoded, encoded->size}, .start_ns = self->time_ns};
     memcpy(entry->encoded, buffer_string(encoded), encoded->size);
     self->counts.changes++;
-    return self->entries[count] = entry;
+    return entry;
 }
 
 /* NULL when out of memory. */
@@ -174,14 +166,13 @@ static struct entry *entry_for(struct metric_table *self, const struct series *s
                                const struct listed *listed)
 {
     const char *host = keep_host(self, series->host);
-    uint32_t index;
 
     if (!host || !labels_make(&self->labels, series, &listed->recipe, self->setup.has_host_label))
         return NULL;
 
     uint64_t key = key_of(listed->family, host, &self->labels);
-    return map_get(&self->by_key, key, &index) ? self->entries[index]
-                                               : add_entry(self, listed->family, host, key);
+    struct entry *entry = keyed_list_find(&self->entries, key);
+    return entry ? entry : add_entry(self, listed->family, host, key);
 }
 
 static void let_go(struct metric_table *self, const struct entry *entry)
@@ -288,23 +279,12 @@ static const struct hold *hold_of(const struct metric_table *self, const struct 
     return is_holding ? &self->holds[series->slot] : NULL;
 }
 
-static void forget_ended(struct metric_table *self)
+static bool goes_on(void *context, void *item)
 {
-    size_t count = self->by_key.count;
-    size_t kept = 0;
+    const struct entry *entry = item;
 
-    for (size_t i = 0; i < count; i++) {
-        struct entry *entry = self->entries[i];
-
-        if (entry->shown.state == METRIC_ENDED) {
-            map_remove(&self->by_key, entry->key);
-            free(entry);
-            continue;
-        }
-        if (kept != i)
-            map_put(&self->by_key, entry->key, (uint32_t)kept);
-        self->entries[kept++] = entry;
-    }
+    (void)context;
+    return entry->shown.state != METRIC_ENDED;
 }
 
 /* In each family, the oldest first. */
@@ -313,8 +293,9 @@ static void link_families(struct metric_table *self)
     for (struct metric_family *family = catalog_families(self->catalog); family;
          family = family->next)
         family->first = NULL;
-    for (size_t i = self->by_key.count; i-- > 0;) {
-        struct metric *metric = &self->entries[i]->shown;
+    for (size_t i = self->entries.count; i-- > 0;) {
+        struct entry *entry = keyed_list_at(&self->entries, i);
+        struct metric *metric = &entry->shown;
         struct metric_family *family = (struct metric_family *)metric->family;
 
         metric->next = family->first;
@@ -341,8 +322,8 @@ static void settle_states(struct metric_table *self)
     struct metric_counts *counts = &self->counts;
 
     counts->fresh = counts->kept = counts->ended = 0;
-    for (size_t i = 0; i < self->by_key.count; i++) {
-        struct entry *entry = self->entries[i];
+    for (size_t i = 0; i < self->entries.count; i++) {
+        struct entry *entry = keyed_list_at(&self->entries, i);
 
         if (entry->held_in == self->update && !entry->is_in_doubt) {
             entry->shown.state = METRIC_FRESH;
@@ -366,7 +347,7 @@ void metric_table_update(struct metric_table *table, const struct round *round)
     bool has_newcomers = false;
 
     if (had_ended)
-        forget_ended(table);
+        keyed_list_sweep(&table->entries, goes_on, NULL);
     table->update++;
     table->time_ns = round->time_ns;
     table->due = round->due;
@@ -412,14 +393,11 @@ void metric_table_free(struct metric_table *table)
 {
     if (!table)
         return;
-    for (size_t i = 0; i < table->by_key.count; i++)
-        free(table->entries[i]);
     for (size_t i = 0; i < table->host_count; i++)
         free(table->hosts[i]);
-    free(table->entries);
     free(table->hosts);
     free(table->holds);
-    map_release(&table->by_key);
+    keyed_list_release(&table->entries);
     map_release(&table->reported);
     labels_release(&table->labels);
     buffer_release(&table->encoded);

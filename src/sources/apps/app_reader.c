@@ -1,7 +1,7 @@
 #include "sources/apps/app_reader.h"
 
-#include "base/array.h"
 #include "base/hash.h"
+#include "base/keyed_list.h"
 #include "publication.h"
 #include "sources/apps/app_object.h"
 
@@ -23,7 +23,6 @@ struct account {
 
 /* A live file. One that was refused is kept too, so that its table is not read again and again. */
 struct segment {
-    uint64_t id;
     struct account *account;
     struct segment_header header; /* as it was, true or not */
     uint64_t size;
@@ -34,63 +33,30 @@ struct segment {
     struct error refusal;
 };
 
-/* Pointers, in the order of their coming, that are found by a key. */
-struct index {
-    void **items;
-    size_t capacity;
-    struct map by_key;
-};
-
 struct app_reader {
     char folder[FOLDER_SIZE];
-    struct index accounts, objects, segments;
+    struct keyed_list accounts, segments;
+    struct keyed_list objects; /* of pointers to them */
     struct shards scratch;
     uint64_t read_count;
     const struct app_listener *listener; /* during a read */
 };
-
-static void *index_find(const struct index *index, uint64_t key)
-{
-    uint32_t position;
-
-    return map_get(&index->by_key, key, &position) ? index->items[position] : NULL;
-}
-
-/* False for NULL, and when out of memory. */
-static bool index_add(struct index *index, uint64_t key, void *item)
-{
-    size_t count = index->by_key.count;
-
-    if (!item || !ARRAY_RESERVE(index->items, index->capacity, count + 1) ||
-        !map_put(&index->by_key, key, (uint32_t)count))
-        return false;
-    index->items[count] = item;
-    return true;
-}
-
-static void index_release(struct index *index)
-{
-    map_release(&index->by_key);
-    free(index->items);
-}
 
 /* --- Admitting a segment -------------------------------------------------------------------- */
 
 static struct account *account_of(struct app_reader *self, const struct app_file *file,
                                   struct error *err)
 {
-    struct account *account = index_find(&self->accounts, file->owner);
+    struct account *account = keyed_list_find(&self->accounts, file->owner);
     struct buffer name = {.limit = MAX_SUBJECT_BYTES};
 
     if (account)
         return account;
-    if (self->accounts.by_key.count == APP_MAX_ACCOUNTS) {
+    if (self->accounts.count == APP_MAX_ACCOUNTS) {
         error_format(err, "more than the limit of %d accounts have segments", APP_MAX_ACCOUNTS);
         return NULL;
     }
-    account = malloc(sizeof *account);
-    if (!index_add(&self->accounts, file->owner, account)) {
-        free(account);
+    if (!(account = keyed_list_add(&self->accounts, file->owner, sizeof *account))) {
         error_no_memory(err);
         return NULL;
     }
@@ -119,21 +85,36 @@ static bool has_room(const struct segment *segment)
     return segment->account->series_count + segment->series_count <= APP_MAX_SERIES;
 }
 
+static bool keep_object(struct app_reader *self, uint64_t key, struct app_object *object,
+                        struct error *err)
+{
+    struct app_object **kept = keyed_list_add(&self->objects, key, sizeof(struct app_object *));
+
+    if (!kept)
+        return error_no_memory(err);
+    *kept = object;
+    return true;
+}
+
+static struct app_object *object_at(const struct app_reader *self, size_t position)
+{
+    return *(struct app_object **)keyed_list_at(&self->objects, position);
+}
+
 /* An object is kept only if someone has paid for it. */
 static bool join(struct app_reader *self, struct segment *segment, struct error *err)
 {
     const char *name = segment->copy->declaration.object;
     uint64_t key = hash_text_lower(text_from(name));
-    struct app_object *known = index_find(&self->objects, key);
-    struct app_object *object = known ? known : app_object_new(name);
+    struct app_object **known = keyed_list_find(&self->objects, key);
+    struct app_object *object = known ? *known : app_object_new(name);
     struct account *account = segment->account;
 
     if (!object)
         return error_no_memory(err);
     segment->member =
         app_object_join(object, segment->copy, account->name, &account->allowance, err);
-    if (segment->member &&
-        (known || index_add(&self->objects, key, object) || error_no_memory(err)))
+    if (segment->member && (known || keep_object(self, key, object, err)))
         return true;
     app_object_leave(segment->member);
     segment->member = NULL;
@@ -208,14 +189,12 @@ static struct segment *add_segment(struct app_reader *self, const struct app_fil
         return NULL;
     }
 
-    struct segment *segment = calloc(1, sizeof *segment);
-    if (!index_add(&self->segments, file->id, segment)) {
-        free(segment);
+    struct segment *segment = keyed_list_add(&self->segments, file->id, sizeof *segment);
+    if (!segment) {
         error_no_memory(&cause);
         report_file(self, file->name, &cause);
         return NULL;
     }
-    segment->id = file->id;
     segment->account = account;
     account->segment_count++;
     return segment;
@@ -223,7 +202,7 @@ static struct segment *add_segment(struct app_reader *self, const struct app_fil
 
 static bool take_file(struct app_reader *self, const struct app_file *file, struct error *err)
 {
-    struct segment *segment = index_find(&self->segments, file->id);
+    struct segment *segment = keyed_list_find(&self->segments, file->id);
     struct account *account = account_of(self, file, err);
     struct segment_header header;
 
@@ -264,23 +243,16 @@ static void on_live(void *context, const struct app_file *file)
         report_file(context, file->name, &cause);
 }
 
-static void forget_unseen(struct app_reader *self)
+static bool was_seen(void *context, void *item)
 {
-    struct index *segments = &self->segments;
+    const struct app_reader *self = context;
+    struct segment *segment = item;
 
-    for (size_t i = segments->by_key.count; i-- > 0;) {
-        struct segment *segment = segments->items[i];
-        struct segment *last = segments->items[segments->by_key.count - 1];
-
-        if (segment->seen_in == self->read_count)
-            continue;
-        segments->items[i] = last;
-        map_put(&segments->by_key, last->id, (uint32_t)i);
-        map_remove(&segments->by_key, segment->id);
-        dismiss(segment);
-        segment->account->segment_count--;
-        free(segment);
-    }
+    if (segment->seen_in == self->read_count)
+        return true;
+    dismiss(segment);
+    segment->account->segment_count--;
+    return false;
 }
 
 bool app_reader_read(struct app_reader *reader, const struct app_listener *listener,
@@ -290,17 +262,17 @@ bool app_reader_read(struct app_reader *reader, const struct app_listener *liste
 
     reader->read_count++;
     reader->listener = listener;
-    for (size_t i = 0; i < reader->accounts.by_key.count; i++) {
-        struct account *account = reader->accounts.items[i];
+    for (size_t i = 0; i < reader->accounts.count; i++) {
+        struct account *account = keyed_list_at(&reader->accounts, i);
 
         account->checked_count = 0;
         account->is_told = false;
     }
     if (!folder_walk(reader->folder, &(struct folder_visitor){on_live, report_file, reader}, err))
         return false;
-    forget_unseen(reader);
-    for (size_t i = 0; i < reader->objects.by_key.count; i++)
-        app_object_show(reader->objects.items[i], listener, began_ns);
+    keyed_list_sweep(&reader->segments, was_seen, reader);
+    for (size_t i = 0; i < reader->objects.count; i++)
+        app_object_show(object_at(reader, i), listener, began_ns);
     return true;
 }
 
@@ -329,14 +301,12 @@ void app_reader_free(struct app_reader *reader)
     if (!reader)
         return;
     reader->read_count++;
-    forget_unseen(reader);
-    for (size_t i = 0; i < reader->objects.by_key.count; i++)
-        app_object_free(reader->objects.items[i]);
-    for (size_t i = 0; i < reader->accounts.by_key.count; i++)
-        free(reader->accounts.items[i]);
-    index_release(&reader->segments);
-    index_release(&reader->objects);
-    index_release(&reader->accounts);
+    keyed_list_sweep(&reader->segments, was_seen, reader);
+    for (size_t i = 0; i < reader->objects.count; i++)
+        app_object_free(object_at(reader, i));
+    keyed_list_release(&reader->segments);
+    keyed_list_release(&reader->objects);
+    keyed_list_release(&reader->accounts);
     free(reader->scratch.words);
     free(reader);
 }

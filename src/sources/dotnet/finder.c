@@ -1,9 +1,5 @@
 #include "sources/dotnet/finder.h"
 
-#include "base/array.h"
-
-#include <stdlib.h>
-
 /* Any process may yet start a runtime, or turn into one by exec; but most that do so are young. So
  * each is looked at again after half its age. */
 enum { MIN_PAUSE_MS = 100, MAX_PAUSE_MS = 30000 };
@@ -19,40 +15,26 @@ struct candidate {
 
 void dotnet_finder_release(struct dotnet_finder *finder)
 {
-    free(finder->candidates);
-    map_release(&finder->by_pid);
+    keyed_list_release(&finder->candidates);
 }
 
 static void note_listed(void *context, uint32_t pid)
 {
     struct dotnet_finder *finder = context;
-    uint32_t index = (uint32_t)finder->count;
+    struct candidate *candidate = keyed_list_find(&finder->candidates, pid);
 
-    if (!map_get(&finder->by_pid, pid, &index)) {
-        if (!ARRAY_RESERVE(finder->candidates, finder->capacity, finder->count + 1) ||
-            !map_put(&finder->by_pid, pid, index))
-            return;
-        finder->candidates[finder->count++] = (struct candidate){pid};
-    }
-    finder->candidates[index].listed_in = finder->scans;
+    if (!candidate && !(candidate = keyed_list_add(&finder->candidates, pid, sizeof *candidate)))
+        return;
+    candidate->pid = pid;
+    candidate->listed_in = finder->scans;
 }
 
-static void drop_unlisted(struct dotnet_finder *finder)
+static bool is_listed(void *context, void *item)
 {
-    size_t kept = 0;
+    const struct dotnet_finder *finder = context;
+    const struct candidate *candidate = item;
 
-    for (size_t i = 0; i < finder->count; i++) {
-        const struct candidate *candidate = &finder->candidates[i];
-
-        if (candidate->listed_in != finder->scans) {
-            map_remove(&finder->by_pid, candidate->pid);
-            continue;
-        }
-        if (kept != i)
-            map_put(&finder->by_pid, candidate->pid, (uint32_t)kept);
-        finder->candidates[kept++] = *candidate;
-    }
-    finder->count = kept;
+    return candidate->listed_in == finder->scans;
 }
 
 static void put_off(struct candidate *candidate, uint64_t now_ms)
@@ -71,9 +53,9 @@ bool dotnet_finder_scan(struct dotnet_finder *finder, struct dotnet_system *syst
     finder->scans++;
     if (!dotnet_system_list(system, note_listed, finder, err))
         return false;
-    drop_unlisted(finder);
-    for (size_t i = 0; i < finder->count; i++) {
-        struct candidate *candidate = &finder->candidates[i];
+    keyed_list_sweep(&finder->candidates, is_listed, finder);
+    for (size_t i = 0; i < finder->candidates.count; i++) {
+        struct candidate *candidate = keyed_list_at(&finder->candidates, i);
 
         if (candidate->next_ms > now_ms)
             continue;
@@ -89,8 +71,8 @@ bool dotnet_finder_scan(struct dotnet_finder *finder, struct dotnet_system *syst
 
 void dotnet_finder_forget(struct dotnet_finder *finder, uint32_t pid)
 {
-    uint32_t index;
+    struct candidate *candidate = keyed_list_find(&finder->candidates, pid);
 
-    if (map_get(&finder->by_pid, pid, &index))
-        finder->candidates[index].next_ms = 0;
+    if (candidate)
+        candidate->next_ms = 0;
 }

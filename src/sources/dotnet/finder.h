@@ -1,12 +1,10 @@
 /* Picks the .NET processes out of all, without looking at each one every time. Start as `{0}`. */
 #pragma once
+#include "base/keyed_list.h"
 #include "sources/dotnet/process.h"
 
 struct dotnet_finder {
-    struct candidate *candidates;
-    size_t count;
-    size_t capacity;
-    struct map by_pid;
+    struct keyed_list candidates; /* by pid */
     uint64_t scans;
 };
 

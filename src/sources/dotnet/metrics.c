@@ -1,19 +1,16 @@
 #include "sources/dotnet/metrics.h"
 
-#include "base/array.h"
 #include "base/calendar.h"
 #include "base/hash.h"
 
 #include <math.h>
-#include <stdlib.h>
+#include <string.h>
 
 enum { MISSED_REPORTS = 3, GRACE_S = 10, MAX_INTERVAL_S = 7 * 24 * 3600 };
 
 struct reported_series {
-    uint64_t key;
     uint64_t serial;
     uint32_t entry; /* in the catalog */
-    char *texts;    /* its labels, then its part of the instance's name */
     size_t labels_size, name_size;
     double value; /* NaN when absent */
     double weight;
@@ -24,60 +21,53 @@ struct reported_series {
     bool is_fresh;   /* reported since the last round */
     bool was_shown;  /* since the last report */
     bool is_tentative;
+    char texts[]; /* its labels, then its part of the instance's name */
 };
 
 void dotnet_metrics_release(struct dotnet_metrics *self)
 {
-    for (size_t i = 0; i < self->count; i++)
-        free(self->series[i].texts);
-    free(self->series);
-    map_release(&self->by_key);
+    keyed_list_release(&self->series);
     *self = (struct dotnet_metrics){self->catalog};
 }
 
 /* An instance is named after the values of its labels, for outputs that have only names. */
-static bool name_series(struct reported_series *series, struct text labels)
+static struct reported_series *add_series(struct dotnet_metrics *self, uint64_t key, uint32_t entry,
+                                          struct text labels)
 {
     struct buffer texts = {.limit = 2 * labels.size};
+    struct text rest = labels;
 
-    series->labels_size = labels.size;
     buffer_add(&texts, labels);
-    for (struct text key, value; instance_next_label(&labels, &key, &value);) {
-        if (texts.size > series->labels_size)
+    for (struct text name, value; instance_next_label(&rest, &name, &value);) {
+        if (texts.size > labels.size)
             buffer_add_byte(&texts, ',');
         buffer_add(&texts, value);
     }
-    if (texts.failed) {
-        buffer_release(&texts);
-        return false;
+
+    struct reported_series *series =
+        texts.failed ? NULL : keyed_list_add(&self->series, key, sizeof *series + texts.size);
+    if (series) {
+        *series = (struct reported_series){++self->serials,          entry, labels.size,
+                                           texts.size - labels.size, NAN,   .is_tentative = true};
+        memcpy(series->texts, buffer_string(&texts), texts.size);
     }
-    series->texts = texts.data;
-    series->name_size = texts.size - series->labels_size;
-    return true;
+    buffer_release(&texts);
+    return series;
 }
 
 static struct reported_series *find_series(struct dotnet_metrics *self,
                                            const struct dotnet_report *report)
 {
-    struct reported_series series = {.value = NAN, .is_tentative = true};
-    uint32_t index;
+    uint32_t entry;
 
-    if (!dotnet_catalog_enter(self->catalog, &report->instrument, &series.entry))
+    if (!dotnet_catalog_enter(self->catalog, &report->instrument, &entry))
         return NULL;
-    series.key = hash_pair(series.entry, hash_text(report->labels));
-    if (map_get(&self->by_key, series.key, &index))
-        return &self->series[index];
-    if (self->count == DOTNET_MAX_SERIES ||
-        !ARRAY_RESERVE(self->series, self->capacity, self->count + 1) ||
-        !name_series(&series, report->labels))
-        return NULL;
-    if (!map_put(&self->by_key, series.key, (uint32_t)self->count)) {
-        free(series.texts);
-        return NULL;
-    }
-    series.serial = ++self->serials;
-    self->series[self->count] = series;
-    return &self->series[self->count++];
+
+    uint64_t key = hash_pair(entry, hash_text(report->labels));
+    struct reported_series *series = keyed_list_find(&self->series, key);
+    return series || self->series.count == DOTNET_MAX_SERIES
+               ? series
+               : add_series(self, key, entry, report->labels);
 }
 
 static bool is_in_batch(const struct reported_series *series, const struct dotnet_report *report)
@@ -141,10 +131,17 @@ bool dotnet_metrics_report(struct dotnet_metrics *self, const struct dotnet_repo
     return !series->is_tentative;
 }
 
-/* Whether what was reported at that interval is too old by now. */
-static bool dotnet_is_stale(int64_t age_ns, double interval_s)
+/* Notes the time of what was reported since the last round. False once that is too long ago. */
+static bool is_recent(void *context, void *item)
 {
-    return (double)age_ns / NS_PER_SECOND > MISSED_REPORTS * interval_s + GRACE_S;
+    const int64_t *now_ns = context;
+    struct reported_series *series = item;
+
+    if (series->is_fresh)
+        series->seen_ns = *now_ns;
+    series->is_fresh = false;
+    return (double)(*now_ns - series->seen_ns) / NS_PER_SECOND <=
+           MISSED_REPORTS * series->interval_s + GRACE_S;
 }
 
 static void show(struct reported_series *series, const struct dotnet_owner *owner,
@@ -170,28 +167,16 @@ static void show(struct reported_series *series, const struct dotnet_owner *owne
 void dotnet_metrics_fill(struct dotnet_metrics *self, const struct dotnet_owner *owner,
                          int64_t now_ns)
 {
-    size_t kept = 0;
+    size_t count = self->series.count;
 
-    for (size_t i = 0; i < self->count; i++) {
-        struct reported_series *series = &self->series[i];
-
-        if (series->is_fresh)
-            series->seen_ns = now_ns;
-        series->is_fresh = false;
-        if (dotnet_is_stale(now_ns - series->seen_ns, series->interval_s)) {
-            map_remove(&self->by_key, series->key);
-            free(series->texts);
-            self->is_full = false;
-            continue;
-        }
-
+    keyed_list_sweep(&self->series, is_recent, &now_ns);
+    self->is_full &= self->series.count == count;
+    for (size_t i = 0; i < self->series.count; i++) {
+        struct reported_series *series = keyed_list_at(&self->series, i);
         struct frame *frame =
             series->is_tentative ? NULL : dotnet_catalog_frame(self->catalog, series->entry);
+
         if (frame)
             show(series, owner, frame);
-        if (kept != i)
-            map_put(&self->by_key, series->key, (uint32_t)kept);
-        self->series[kept++] = *series;
     }
-    self->count = kept;
 }

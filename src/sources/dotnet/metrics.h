@@ -1,6 +1,7 @@
 /* The series that one application reports through EventCounters and meters. Reports and rounds keep
  * their own times, so a round may see several of a series, or none. Start as `{.catalog = …}`. */
 #pragma once
+#include "base/keyed_list.h"
 #include "sources/dotnet/catalog.h"
 
 enum { DOTNET_MAX_SERIES = 4000, DOTNET_MAX_LABELS_BYTES = 2048 };
@@ -34,10 +35,7 @@ struct dotnet_metrics {
     bool is_full; /* a report found no room, since a series was last forgotten */
 
     /* Private. */
-    struct reported_series *series;
-    size_t count;
-    size_t capacity;
-    struct map by_key;
+    struct keyed_list series;
     uint64_t serials;
 };
 

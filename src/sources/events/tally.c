@@ -1,8 +1,8 @@
 #include "sources/events/tally.h"
 
-#include "base/array.h"
 #include "base/calendar.h"
 #include "base/hash.h"
+#include "base/keyed_list.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -44,11 +44,8 @@ struct tally {
     uint64_t other_key;
 
     struct query_run *run;
-    uint64_t runs;           /* each counts from zero, so its series are new ones */
-    struct member **members; /* oldest first */
-    size_t member_count;
-    size_t member_capacity;
-    struct map by_key;
+    uint64_t runs; /* each counts from zero, so its series are new ones */
+    struct keyed_list members;
     struct buffer texts;
     int64_t next_window; /* the first that no frame has shown */
 };
@@ -201,31 +198,29 @@ static uint64_t read_keys(struct tally *self, const struct row_batch *rows, size
 static struct member *add_member(struct tally *self, uint64_t key)
 {
     size_t scores_size = self->schema.counter_count * sizeof(struct score);
-    struct member *member = calloc(1, sizeof *member + scores_size + self->texts.size);
+    struct member *member =
+        keyed_list_add(&self->members, key, sizeof *member + scores_size + self->texts.size);
 
-    if (!member ||
-        !array_reserve(&self->members, &self->member_capacity, self->member_count + 1,
-                       sizeof(struct member *)) ||
-        !map_put(&self->by_key, key, (uint32_t)self->member_count)) {
-        free(member);
+    if (!member)
         return NULL;
-    }
     *member =
         (struct member){key, self->next_window, NO_WINDOW, (char *)member->scores + scores_size};
     if (self->texts.size > 0)
         memcpy(member->texts, self->texts.data, self->texts.size);
-    return self->members[self->member_count++] = member;
+    return member;
 }
 
 /* NULL when out of memory. */
 static struct member *find_member(struct tally *self, const struct row_batch *rows, size_t row)
 {
     uint64_t key = read_keys(self, rows, row);
-    uint32_t index;
+    struct member *member = keyed_list_find(&self->members, key);
 
-    if (!map_get(&self->by_key, key, NULL) && self->member_count >= self->synthetic->max_instances)
+    if (!member && self->members.count >= self->synthetic->max_instances) {
         key = read_keys(self, NULL, 0);
-    return map_get(&self->by_key, key, &index) ? self->members[index] : add_member(self, key);
+        member = keyed_list_find(&self->members, key);
+    }
+    return member ? member : add_member(self, key);
 }
 
 static double number_of(struct value value)
@@ -305,13 +300,8 @@ struct query_run *tally_start(struct tally *tally, struct error *err)
 void tally_stop(struct tally *tally)
 {
     query_run_close(tally->run);
-    for (size_t i = 0; i < tally->member_count; i++)
-        free(tally->members[i]);
-    free(tally->members);
-    map_release(&tally->by_key);
+    keyed_list_release(&tally->members);
     tally->run = NULL;
-    tally->members = NULL;
-    tally->member_count = tally->member_capacity = 0;
     tally->next_window = NO_WINDOW;
 }
 
@@ -363,23 +353,12 @@ static void add_cells(const struct tally *self, const struct member *member, str
     }
 }
 
-static void drop_silent_members(struct tally *self)
+static bool lingers(void *context, void *item)
 {
-    size_t kept = 0;
+    const struct tally *self = context;
+    const struct member *member = item;
 
-    for (size_t i = 0; i < self->member_count; i++) {
-        struct member *member = self->members[i];
-
-        if (member->is_spent && member->last_window < self->next_window - self->linger_windows) {
-            map_remove(&self->by_key, member->key);
-            free(member);
-        } else {
-            if (kept != i)
-                map_put(&self->by_key, member->key, (uint32_t)kept);
-            self->members[kept++] = member;
-        }
-    }
-    self->member_count = kept;
+    return !member->is_spent || member->last_window >= self->next_window - self->linger_windows;
 }
 
 /* Totals move only when their clock does. A round without a new window has no mean, and what a late
@@ -387,8 +366,8 @@ static void drop_silent_members(struct tally *self)
 static void advance(struct tally *self, int64_t next_window)
 {
     self->next_window = next_window;
-    for (size_t i = 0; i < self->member_count; i++) {
-        struct member *member = self->members[i];
+    for (size_t i = 0; i < self->members.count; i++) {
+        struct member *member = keyed_list_at(&self->members, i);
 
         for (size_t j = 0; j < self->schema.counter_count; j++)
             member->scores[j].shown = member->scores[j].value;
@@ -405,14 +384,14 @@ void tally_fill(struct tally *tally, int64_t until_ns, struct frame *frame)
     if (tally->next_window == NO_WINDOW)
         tally->next_window = next_window;
     if (tally->schema.has_instances)
-        drop_silent_members(tally);
-    else if (tally->member_count == 0)
+        keyed_list_sweep(&tally->members, lingers, tally);
+    else if (tally->members.count == 0)
         add_member(tally, read_keys(tally, NULL, 0));
     if (tally->next_window < next_window)
         advance(tally, next_window);
 
-    for (size_t i = 0; i < tally->member_count; i++) {
-        struct member *member = tally->members[i];
+    for (size_t i = 0; i < tally->members.count; i++) {
+        struct member *member = keyed_list_at(&tally->members, i);
 
         add_cells(tally, member, frame,
                   tally->schema.has_instances ? add_instance(tally, member, frame) : 0);

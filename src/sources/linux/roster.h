@@ -1,19 +1,14 @@
 /* What a source remembers of each thing that a file lists, for as long as it is listed. Start one
  * as `{.item_size = N}`. */
 #pragma once
-#include "base/map.h"
+#include "base/keyed_list.h"
 #include "base/text.h"
 
 enum { ROSTER_MAX_ITEMS = 65536 };
 
 struct roster {
     size_t item_size;
-
-    /* Private. */
-    struct roster_entry *entries;
-    size_t count;
-    size_t capacity;
-    struct map by_name;
+    struct keyed_list listed; /* private */
 };
 
 void roster_release(struct roster *roster);

@@ -1,12 +1,13 @@
 #include "sources/windows/process_labels.h"
 
-#include "base/array.h"
 #include "base/hash.h"
+#include "base/keyed_list.h"
 #include "sources/windows/native/nt.h"
 #include "sources/windows/portable/command_line.h"
 #include "sources/windows/services.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     SWEEP_PAUSE_MS = 60 * 1000,
@@ -15,17 +16,14 @@ enum {
 };
 
 struct known_process {
-    uint64_t key;
-    char *pool; /* or NULL */
     bool lacks_pool;
     bool is_seen; /* since the last sweep */
+    size_t pool_size;
+    char pool[];
 };
 
 struct process_labels {
-    struct known_process *known;
-    size_t count;
-    size_t capacity;
-    struct map by_key;
+    struct keyed_list known;
     uint64_t sweep_ms;
 
     struct services services;
@@ -49,31 +47,19 @@ void process_labels_free(struct process_labels *labels)
 {
     if (!labels)
         return;
-    for (size_t i = 0; i < labels->count; i++)
-        free(labels->known[i].pool);
-    free(labels->known);
-    map_release(&labels->by_key);
+    keyed_list_release(&labels->known);
     services_release(&labels->services);
     free(labels);
 }
 
-static void forget_unseen(struct process_labels *labels)
+static bool was_seen(void *context, void *item)
 {
-    size_t kept = 0;
+    struct known_process *process = item;
+    bool is_seen = process->is_seen;
 
-    for (size_t i = 0; i < labels->count; i++) {
-        struct known_process process = labels->known[i];
-
-        if (!process.is_seen) {
-            map_remove(&labels->by_key, process.key);
-            free(process.pool);
-            continue;
-        }
-        process.is_seen = false;
-        map_put(&labels->by_key, process.key, (uint32_t)kept);
-        labels->known[kept++] = process;
-    }
-    labels->count = kept;
+    (void)context;
+    process->is_seen = false;
+    return is_seen;
 }
 
 void process_labels_begin(struct process_labels *labels, struct reading *reading, uint64_t now_ms)
@@ -84,29 +70,27 @@ void process_labels_begin(struct process_labels *labels, struct reading *reading
     if (now_ms < labels->sweep_ms)
         return;
     labels->sweep_ms = now_ms + SWEEP_PAUSE_MS;
-    forget_unseen(labels);
+    keyed_list_sweep(&labels->known, was_seen, NULL);
     /* A service can also start inside a process that is running. */
     labels->are_services_stale = true;
 }
 
 void process_labels_end(struct process_labels *labels)
 {
-    if (labels->lacks_services && labels->count > 0)
+    if (labels->lacks_services && labels->known.count > 0)
         reading_problem(labels->reading, &labels->services_failure, "label service");
     if (labels->has_missed_pool)
         reading_problem(labels->reading, &labels->pool_failure, "label pool");
     labels->reading = NULL;
 }
 
-static bool fetch_pool(uint32_t pid, char **pool, struct error *err)
+static bool add_pool(struct buffer *pool, uint32_t pid, struct error *err)
 {
     struct buffer line = {.limit = MAX_LINE_BYTES};
-    struct buffer name = {.limit = MAX_LINE_BYTES};
     bool is_read = nt_add_command_line(&line, pid, err);
 
-    if (command_line_add_value(&name, buffer_text(&line), "-ap"))
-        *pool = text_duplicate(buffer_text(&name));
-    buffer_release(&name);
+    if (!command_line_add_value(pool, buffer_text(&line), "-ap"))
+        buffer_truncate(pool, 0);
     buffer_release(&line);
     return is_read;
 }
@@ -125,16 +109,20 @@ static bool is_selected(struct reading *reading, const struct frame *frame, size
 static struct known_process *add_process(struct process_labels *labels, uint64_t key,
                                          struct perf_process process)
 {
-    if (labels->count == MAX_PROCESSES ||
-        !ARRAY_RESERVE(labels->known, labels->capacity, labels->count + 1) ||
-        !map_put(&labels->by_key, key, (uint32_t)labels->count))
+    if (labels->known.count == MAX_PROCESSES)
         return NULL;
 
-    struct known_process *known = &labels->known[labels->count++];
-    *known = (struct known_process){.key = key};
-    if (text_alike(process.program, TEXT_OF("w3wp")))
-        known->lacks_pool = !fetch_pool(process.pid, &known->pool, &labels->pool_failure);
-    labels->are_services_stale |= !labels->has_read_services;
+    struct buffer pool = {.limit = MAX_LINE_BYTES};
+    bool lacks_pool = text_alike(process.program, TEXT_OF("w3wp")) &&
+                      !add_pool(&pool, process.pid, &labels->pool_failure);
+    struct known_process *known = keyed_list_add(&labels->known, key, sizeof *known + pool.size);
+    if (known) {
+        known->lacks_pool = lacks_pool;
+        known->pool_size = pool.size;
+        memcpy(known->pool, buffer_string(&pool), pool.size);
+        labels->are_services_stale |= !labels->has_read_services;
+    }
+    buffer_release(&pool);
     return known;
 }
 
@@ -143,14 +131,11 @@ static void label(void *context, struct frame *frame, size_t row, struct perf_pr
 {
     struct process_labels *labels = context;
     uint64_t key = hash_pair(process.pid, process.start);
-    struct known_process *known = NULL;
-    uint32_t position;
+    struct known_process *known = keyed_list_find(&labels->known, key);
 
     if (row == FRAME_NO_ROW || process.pid == 0)
         return;
-    if (map_get(&labels->by_key, key, &position))
-        known = &labels->known[position];
-    else if (is_selected(labels->reading, frame, row))
+    if (!known && is_selected(labels->reading, frame, row))
         known = add_process(labels, key, process);
     if (!known)
         return;
@@ -163,7 +148,7 @@ static void label(void *context, struct frame *frame, size_t row, struct perf_pr
     known->is_seen = true;
     labels->has_missed_pool |= known->lacks_pool;
     frame_add_label(frame, row, "service", services_of(&labels->services, process.pid));
-    frame_add_label(frame, row, "pool", text_from(known->pool));
+    frame_add_label(frame, row, "pool", (struct text){known->pool, known->pool_size});
 }
 
 struct perf_labeller process_labels_labeller(struct process_labels *labels)
