@@ -20,8 +20,9 @@ static const struct counter_def agent_counters[] = {
                         "Processor time of tacho itself. 100 is one processor."},
     [WORKING_SET] = {"Working Set", COUNTER_VALUE, "Resident memory of tacho itself.", UNIT_BYTES},
 };
-static const struct schema agent_schema = {"Tacho", "The agent's own health.", false,
-                                           agent_counters, COUNT_OF(agent_counters)};
+static const struct schema agent_schema = {
+    "Tacho",        "The agent's own health.", false,
+    agent_counters, COUNT_OF(agent_counters),  .is_health = true};
 
 enum { UP, READ_TIME, LATE_READS, SOURCE_ERRORS, EVENTS, EVENTS_LOST, EVENTS_LATE };
 static const struct counter_def source_counters[] = {
@@ -40,8 +41,11 @@ static const struct counter_def source_counters[] = {
                      "Events that came after their window had closed, since the start."},
 };
 static const struct schema source_schema = {"Tacho Source",
-                                            "The health of each source that is in use.", true,
-                                            source_counters, COUNT_OF(source_counters)};
+                                            "The health of each source that is in use.",
+                                            true,
+                                            source_counters,
+                                            COUNT_OF(source_counters),
+                                            .is_health = true};
 
 enum { SENT, SENT_RATE, QUEUED, DROPPED, BYTES, OUTPUT_ERRORS };
 static const struct counter_def output_counters[] = {
@@ -54,8 +58,9 @@ static const struct counter_def output_counters[] = {
     [OUTPUT_ERRORS] = {"Errors", COUNTER_VALUE,
                        "Failures to resolve, connect or send, since the start."},
 };
-static const struct schema output_schema = {"Tacho Output", "The health of each output.", true,
-                                            output_counters, COUNT_OF(output_counters)};
+static const struct schema output_schema = {
+    "Tacho Output",  "The health of each output.", true,
+    output_counters, COUNT_OF(output_counters),    .is_health = true};
 
 const struct schema *const health_schemas[] = {&agent_schema, &source_schema, &output_schema, NULL};
 

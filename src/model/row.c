@@ -10,7 +10,7 @@ static bool start_series(struct ledger *ledger, struct row *row, size_t track)
     struct series *series = &row->series[track];
     size_t count = ledger->counts.series;
 
-    if (count == TRACKER_MAX_SERIES ||
+    if ((count >= TRACKER_MAX_SERIES && !series->schema->is_health) ||
         !ARRAY_RESERVE(ledger->free_slots, ledger->slot_capacity, count + 1)) {
         ledger->counts.dropped++;
         return false;

@@ -53,6 +53,7 @@ struct schema {
     struct alias alias;
     bool awaits_events; /* they bring its values, so a path that finds none yet is no mistake */
     bool is_guest;      /* anyone may have named it, so it gives way to another source's namesake */
+    bool is_health;     /* it tells of the limit on series, so it is followed past that limit too */
 };
 
 uint64_t schema_frequency(const struct counter_def *counter);
