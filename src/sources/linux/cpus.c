@@ -49,9 +49,12 @@ static struct cpu *take_line(struct cpus *cpus, struct text line)
     uint64_t now[CPU_TIME_COUNT] = {0};
     uint64_t number;
 
-    if (text_strip_prefix(&line, " ") || !proc_take_numbers(&line, &number, 1) ||
-        number >= CPUS_MAX)
+    if (text_strip_prefix(&line, " ") || !proc_take_numbers(&line, &number, 1))
         return NULL;
+    if (number >= CPUS_MAX) {
+        cpus->has_further = true;
+        return NULL;
+    }
     size_t time_count = proc_take_numbers(&line, now, CPU_TIME_COUNT);
     if (time_count <= CPU_IDLE ||
         !ARRAY_RESERVE(cpus->by_number, cpus->capacity, (size_t)number + 1))
@@ -73,6 +76,7 @@ size_t cpus_take_times(struct cpus *cpus, struct text stat)
     size_t online_count = 0;
     struct text line;
 
+    cpus->has_further = false;
     for (size_t i = 0; i < cpus->count; i++) {
         struct cpu *cpu = &cpus->by_number[i];
 

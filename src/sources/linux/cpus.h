@@ -49,7 +49,8 @@ struct cpu {
 
 struct cpus {
     struct cpu *by_number;
-    size_t count; /* offline ones included */
+    size_t count;     /* offline ones included */
+    bool has_further; /* at the last read, some were passed over */
 
     /* Private. */
     size_t capacity;

@@ -46,14 +46,14 @@ static uint64_t device_of(struct volumes *self, const char *proc_root, const str
     return status.st_rdev;
 }
 
-static bool add_volume(struct volumes *self, const char *proc_root, const struct mount *mount)
+static void add_volume(struct volumes *self, const char *proc_root, const struct mount *mount)
 {
     uint64_t key =
         hash_pair(makedev(mount->major, mount->minor), hash_text(text_from(mount->point)));
     struct volume *volume = roster_take(&self->roster, (struct text){(char *)&key, sizeof key});
 
     if (!volume)
-        return false;
+        return;
     if (volume->query.key != key)
         *volume = (struct volume){.query.key = key, .device = device_of(self, proc_root, mount)};
     volume->point = mount->point;
@@ -61,7 +61,6 @@ static bool add_volume(struct volumes *self, const char *proc_root, const struct
     self->items[self->count++] = volume;
     if (volume->is_risky)
         self->risky[self->risky_count++] = &volume->query;
-    return true;
 }
 
 static bool give_paths(struct volumes *self, const char *proc_root)
@@ -78,7 +77,7 @@ static bool give_paths(struct volumes *self, const char *proc_root)
     return true;
 }
 
-static bool follow_table(struct volumes *self, const char *proc_root)
+static bool follow_table(struct volumes *self, const char *proc_root, struct error *err)
 {
     size_t count = self->table.count;
 
@@ -87,13 +86,14 @@ static bool follow_table(struct volumes *self, const char *proc_root)
     self->paths.limit = MAX_PATH_BYTES;
     if (!array_reserve(&self->items, &self->capacity, count, sizeof(struct volume *)) ||
         !array_reserve(&self->risky, &self->risky_capacity, count, sizeof(struct mount_query *)))
-        return false;
-    for (size_t i = 0; i < count; i++) {
-        if (!add_volume(self, proc_root, &self->table.mounts[i]))
-            return false;
-    }
-    roster_sweep(&self->roster);
-    return give_paths(self, proc_root);
+        return error_no_memory(err);
+    for (size_t i = 0; i < count; i++)
+        add_volume(self, proc_root, &self->table.mounts[i]);
+    if (!roster_sweep(&self->roster, err))
+        return error_wrap(err, "filesystems");
+    return give_paths(self, proc_root) ||
+           error_set(err, "out of memory, or the paths of filesystems pass the limit of %d MB",
+                     MAX_PATH_BYTES >> 20);
 }
 
 bool volumes_refresh(struct volumes *volumes, const char *proc_root, struct error *err)
@@ -108,11 +108,8 @@ bool volumes_refresh(struct volumes *volumes, const char *proc_root, struct erro
     }
     volumes->is_current = false;
     if (!proc_file_read(&volumes->mountinfo, proc_root, &text, err) ||
-        !mount_table_parse(&volumes->table, text, err))
+        !mount_table_parse(&volumes->table, text, err) || !follow_table(volumes, proc_root, err))
         return false;
-    if (!follow_table(volumes, proc_root))
-        return error_set(err, "out of memory, or over the limit of %d filesystems",
-                         ROSTER_MAX_ITEMS);
     volumes->is_current = true;
     return true;
 }

@@ -132,10 +132,8 @@ static void add_interface(struct network_interface_source *self, struct text lin
     if (name.size == 0 || proc_take_numbers(&numbers, columns, COLUMN_COUNT) < COLUMN_COUNT)
         return;
     struct interface *interface = roster_take(&self->interfaces, name);
-    if (!interface) {
-        frame->dropped_rows++;
+    if (!interface)
         return;
-    }
     if (has_started_anew(interface, columns))
         *interface = (struct interface){.identity = hash_pair(hash_text(name), frame->clock)};
     memcpy(interface->columns, columns, sizeof columns);
@@ -162,7 +160,8 @@ static bool network_interface_read(void *source, struct reading *reading, struct
     frame->clock = self->base.files[0].clock;
     for (struct text line; text_next_part(&dev, '\n', &line);)
         add_interface(self, line, reading, frame);
-    roster_sweep(&self->interfaces);
+    if (!roster_sweep(&self->interfaces, err))
+        reading_problem(reading, err, "instances of %s", schema.name);
     return true;
 }
 

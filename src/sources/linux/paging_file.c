@@ -79,7 +79,8 @@ static bool paging_file_read(void *source, struct reading *reading, struct error
         add_area(self, line, frame);
     if (frame->row_count > 0)
         total_end(self->total, frame, TEXT_OF("_Total"));
-    roster_sweep(&self->areas);
+    if (!roster_sweep(&self->areas, err))
+        reading_problem(reading, err, "instances of %s", schema.name);
     return true;
 }
 

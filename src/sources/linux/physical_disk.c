@@ -82,10 +82,8 @@ static void add_disk(struct physical_disk_source *self, const struct diskstats_l
     if (kind == KIND_NONE || (kind != KIND_DISK && !is_used))
         return;
     struct disk *disk = roster_take(&self->disks, line->name);
-    if (!disk) {
-        frame->dropped_rows++;
+    if (!disk)
         return;
-    }
     disk_update(disk, line, frame->clock);
 
     uint64_t identity = hash_pair(hash_text(line->name), disk->generation);
@@ -120,7 +118,8 @@ static bool physical_disk_read(void *source, struct reading *reading, struct err
     }
     if (frame->row_count > 0)
         total_end(self->total, frame, TEXT_OF("_Total"));
-    roster_sweep(&self->disks);
+    if (!roster_sweep(&self->disks, err))
+        reading_problem(reading, err, "instances of %s", schema.name);
     return true;
 }
 

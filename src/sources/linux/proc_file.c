@@ -124,6 +124,9 @@ bool proc_file_read(struct proc_file *file, const char *folder, struct text *tex
 
     /* A feature that is built in but switched off has files that refuse to be read. */
     file->is_missing = code == ENOENT || code == EOPNOTSUPP;
+    if (code == EFBIG)
+        return error_set(err, "cannot read %s/%s: it is too large for the limit of %d MB", folder,
+                         file->name, PROC_FILE_MAX_BYTES >> 20);
     if (code != 0)
         return error_errno(err, code, "cannot read %s/%s", folder, file->name);
 

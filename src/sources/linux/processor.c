@@ -271,6 +271,10 @@ static bool processor_read(void *source, struct reading *reading, struct error *
         return false;
     if (cpus_take_times(&self->cpus, stat) == 0)
         return error_set(err, "%s/stat: expected a line for each processor", base->root.proc);
+    if (self->cpus.has_further) {
+        error_format(err, "more than the limit of %d", CPUS_MAX);
+        reading_problem(reading, err, "instances of %s", processor_schema.name);
+    }
     if (wants(reading, processor, INTERRUPTS) || wants(reading, information, INTERRUPTS) ||
         wants(reading, information, CLOCK_INTERRUPTS))
         cpus_take_interrupts(&self->cpus, proc_source_read_part(base, INTERRUPTS_FILE, reading));

@@ -19,8 +19,10 @@ void *roster_take(struct roster *roster, struct text name)
 
     if (!listed && roster->listed.count < ROSTER_MAX_ITEMS)
         listed = keyed_list_add(&roster->listed, key, sizeof *listed + roster->item_size);
-    if (!listed)
+    if (!listed) {
+        roster->has_refused = true;
         return NULL;
+    }
     listed->is_taken = true;
     return listed->item;
 }
@@ -35,7 +37,14 @@ static bool was_taken(void *context, void *item)
     return is_taken;
 }
 
-void roster_sweep(struct roster *roster)
+bool roster_sweep(struct roster *roster, struct error *err)
 {
+    bool has_refused = roster->has_refused;
+    bool is_full = roster->listed.count == ROSTER_MAX_ITEMS;
+
+    roster->has_refused = false;
     keyed_list_sweep(&roster->listed, was_taken, NULL);
+    if (has_refused && is_full)
+        return error_set(err, "more than the limit of %d", ROSTER_MAX_ITEMS);
+    return !has_refused || error_no_memory(err);
 }

@@ -9,13 +9,14 @@ static int *take(struct roster *roster, const char *name)
 TEST(remembers_only_what_is_still_listed)
 {
     struct roster roster = {.item_size = sizeof(int)};
+    struct error err;
 
     *take(&roster, "a") = 1;
     *take(&roster, "b") = 2;
     *take(&roster, "c") = 3;
-    roster_sweep(&roster);
+    assert_true(roster_sweep(&roster, &err));
     assert_int_equal(*take(&roster, "c"), 3);
-    roster_sweep(&roster);
+    assert_true(roster_sweep(&roster, &err));
     assert_int_equal(*take(&roster, "a"), 0);
     assert_int_equal(*take(&roster, "b"), 0);
     assert_int_equal(*take(&roster, "c"), 3);
@@ -25,10 +26,15 @@ TEST(remembers_only_what_is_still_listed)
 TEST(has_a_limit)
 {
     struct roster roster = {.item_size = 1};
+    struct error err;
 
     for (uint32_t i = 0; i < ROSTER_MAX_ITEMS; i++)
         assert_non_null(roster_take(&roster, (struct text){(const char *)&i, sizeof i}));
     assert_null(take(&roster, "one more"));
+    assert_false(roster_sweep(&roster, &err));
+    assert_contains(err.message, "limit of 65536");
+    assert_true(roster_sweep(&roster, &err));
+    assert_non_null(take(&roster, "one more"));
     roster_release(&roster);
 }
 
