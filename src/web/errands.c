@@ -2,6 +2,7 @@
 
 #include "base/calendar.h"
 #include "base/json.h"
+#include "base/quantity.h"
 #include "os/clock.h"
 #include "web/gzip.h"
 #include "web/parameters.h"
@@ -63,13 +64,9 @@ static void write_error(struct json_answer *answer, const struct archive_error *
 }
 
 static bool consult(struct errand *self, const struct archive_choice *choice,
-                    struct archive_error *err)
+                    struct archive_limits limits, struct archive_error *err)
 {
     const struct dialog *dialog = self->dialog;
-    const struct allowance *allowance =
-        self->about.mode == ABOUT_RUN ? &agent_allowance : &viewer_allowance;
-    const struct archive_limits limits = {clock_monotonic_ns() + allowance->time_ms * NS_PER_MS,
-                                          allowance->memory_bytes, &dialog->is_abandoned};
     struct buffer *json = &self->answer.bytes;
 
     switch (dialog->topic) {
@@ -88,13 +85,20 @@ static bool consult(struct errand *self, const struct archive_choice *choice,
 
 static void write_answer(struct errand *self)
 {
+    const struct allowance *allowance =
+        self->about.mode == ABOUT_RUN ? &agent_allowance : &viewer_allowance;
+    const struct archive_limits limits = {clock_monotonic_ns() + allowance->time_ms * NS_PER_MS,
+                                          allowance->memory_bytes, &self->dialog->is_abandoned};
     struct archive_error err = {ARCHIVE_WRONG};
     struct api_parameters parameters = {0};
 
     if (!parameters_read(&parameters, buffer_text(&self->dialog->query),
                          self->dialog->topic == TOPIC_SERIES, &err.cause) ||
-        !consult(self, &parameters.choice, &err))
+        !consult(self, &parameters.choice, limits, &err)) {
+        if (err.blame == ARCHIVE_TOO_MUCH && clock_monotonic_ns() > limits.deadline_ns)
+            error_prefix(&err.cause, "after %s", quantity_duration(allowance->time_ms).string);
         write_error(&self->answer, &err);
+    }
     parameters_release(&parameters);
 }
 
@@ -122,7 +126,8 @@ static void run(void *context)
     if (!self->is_written)
         write_answer(self);
     if (answer->bytes.failed) {
-        dialog_refuse(self->dialog, STATUS_TOO_MUCH, "the answer is too large");
+        dialog_refuse(self->dialog, STATUS_TOO_MUCH,
+                      "the answer is larger than its limit of 32 MB");
         return;
     }
     if (self->dialog->accepts_gzip && answer->bytes.size >= MIN_GZIP_BYTES)
@@ -176,7 +181,7 @@ static void enqueue(struct errands *self, struct errand *errand)
 
     if (start_waiting(self) >= ERRANDS_MAX_WAITING &&
         self->running[errand->lane] == lane_widths[errand->lane]) {
-        refuse(errand, "too many requests are waiting");
+        refuse(errand, ERRANDS_TOO_MANY);
         return;
     }
     while (*link)

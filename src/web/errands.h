@@ -7,6 +7,8 @@
 
 enum { ERRANDS_MAX_WAITING = 64, ERRANDS_MAX_ANSWER_BYTES = 32 << 20 };
 
+#define ERRANDS_TOO_MANY "too many requests are waiting: the limit is 64"
+
 /* A dialog's topic. */
 enum topic { TOPIC_INFO, TOPIC_TREE, TOPIC_SERIES, TOPIC_QUERY, TOPIC_STATUS, TOPIC_LIVE };
 

@@ -95,7 +95,8 @@ void live_add(struct live *live, struct dialog *dialog)
 {
     drop_abandoned(live);
     if (live->count == LIVE_MAX_STREAMS) {
-        dialog_refuse(dialog, STATUS_UNAVAILABLE, "too many live streams are open");
+        dialog_refuse(dialog, STATUS_UNAVAILABLE,
+                      "too many live streams are open: the limit is 16");
         return;
     }
 
@@ -104,7 +105,7 @@ void live_add(struct live *live, struct dialog *dialog)
         return;
     live->streams[live->count++] = stream;
     if (live->may_collect && !review(live))
-        stream_notify(stream, "the open pages ask for too many paths; some are not collected");
+        stream_notify(stream, "the open pages ask for more than 512 paths; some are not collected");
 }
 
 void live_send(struct live *live, const struct round *round)

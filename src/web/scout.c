@@ -155,7 +155,7 @@ void scout_ask(struct scout *scout, struct dialog *dialog)
         return;
     }
     if (scout->waiting_count == ERRANDS_MAX_WAITING) {
-        dialog_refuse(dialog, STATUS_UNAVAILABLE, "too many requests are waiting");
+        dialog_refuse(dialog, STATUS_UNAVAILABLE, ERRANDS_TOO_MANY);
         return;
     }
     dialog->next = scout->waiting;

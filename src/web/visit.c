@@ -1,5 +1,6 @@
 #include "web/visit.h"
 
+#include "base/quantity.h"
 #include "os/clock.h"
 #include "os/file.h"
 #include "query/run.h"
@@ -16,6 +17,14 @@ bool visit_fail(struct visit *visit, enum archive_blame blame, const char *cause
     return false;
 }
 
+static bool fail_for_size(struct visit *visit, const char *what, size_t limit)
+{
+    struct error cause;
+
+    error_format(&cause, "%s than its limit of %s" ADVICE, what, quantity_size(limit).string);
+    return visit_fail(visit, ARCHIVE_TOO_MUCH, cause.message);
+}
+
 bool visit_check(struct visit *visit)
 {
     if (visit->limits.stop_if && atomic_load(visit->limits.stop_if))
@@ -29,8 +38,7 @@ bool visit_check(struct visit *visit)
 bool visit_charge(struct visit *visit, size_t bytes)
 {
     if (bytes > visit->limits.memory_bytes - visit->used_bytes)
-        return visit_fail(visit, ARCHIVE_TOO_MUCH,
-                          "the request needs more memory than its limit" ADVICE);
+        return fail_for_size(visit, "the request needs more memory", visit->limits.memory_bytes);
     visit->used_bytes += bytes;
     return !visit->has_failed;
 }
@@ -87,6 +95,6 @@ bool visit_close(struct visit *visit, const struct buffer *json)
 {
     history_close(visit->history);
     if (json->failed)
-        return visit_fail(visit, ARCHIVE_TOO_MUCH, "the answer is larger than its limit" ADVICE);
+        return fail_for_size(visit, "the answer is larger", json->limit);
     return !visit->has_failed;
 }

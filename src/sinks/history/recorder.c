@@ -195,7 +195,7 @@ static void take(struct recorder *self, const struct round *round, bool is_primi
         !batch_add(&self->queue, &self->memory, round, is_priming)) {
         self->refused += round->sample_count;
         fault_raise(&self->queue_fault, self->log, self->path,
-                    "the disk does not keep up, so rounds are dropped");
+                    "the disk does not keep up, so rounds past the limit of 32 MB are dropped");
         return;
     }
     fault_clear(&self->queue_fault, self->log, self->path);
