@@ -1,0 +1,121 @@
+"""Past a limit of docs/limits.md an agent says so once, counts it, goes on and recovers, all under
+a memory cap. A made-up /proc stands in for a machine of that size."""
+
+import re
+import signal
+
+import pytest
+
+from support.capped_agent import CappedAgent, capped
+from support.limits import CAPS, limit_of
+from support.logs import perfmon_csv
+
+pytestmark = pytest.mark.unsanitized
+
+DISK = "8 {0} nvme{0}n1" + " 1" * 17
+INTERFACE = "e{}:" + " 1" * 16
+SOME_DEVICES = "Disks or network interfaces on Linux"
+
+
+def put(file, form, numbers):
+    """A line for each number, all at once."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    draft = file.with_name("draft")
+    draft.write_text("".join(form.format(number) + "\n" for number in numbers))
+    draft.replace(file)
+
+
+def test_health_is_followed_past_the_limit_on_series(tacho, tmp_path):
+    limit, named = limit_of("Series")
+    put(tmp_path / "proc/diskstats", DISK, range(limit // 19))
+    config = tmp_path / "tacho.yaml"
+    config.write_text(r"collect: [{path: '\PhysicalDisk(*)\*', interval: 1h}]")
+    # Only the first read has the disks, so that no round has to be written out for them.
+    run = tacho.start("run", config, "--proc-root", "proc", "-c", r"\Tacho\*", "-i", "2s",
+                      "--to", "statsd://127.0.0.1", "--dry-run", under=capped(768))
+    run.wait_for_line(r"tacho\.values_lost:[1-9]")
+    run.wait_for_line(rf"tacho\.series:{limit // 10}\d\|")
+    config.write_text("")
+    run.signal(signal.SIGHUP)
+    run.wait_for_line(r"tacho\.series:\d\|")
+    assert len(re.findall(named, run.stderr)) == 1 and "series: recovered" in run.stderr
+
+
+@pytest.mark.parametrize("what, file, form, path, source", [
+    (SOME_DEVICES, "diskstats", DISK, r"\PhysicalDisk(nvme{}n1)\Disk Reads/sec", "physical-disk"),
+    (SOME_DEVICES, "1/net/dev", INTERFACE, r"\Network Interface(e{})\Bytes Total/sec",
+     "network-interface"),
+    ("Processors on Linux", "stat", "cpu{} 1 1 1 1", r"\Processor({})\% User Time", "processor"),
+], ids=["disks", "interfaces", "processors"])
+def test_further_instances_are_left_out(tacho, tmp_path, what, file, form, path, source):
+    limit, named = limit_of(what)
+    put(tmp_path / "proc" / file, form, range(limit + 1))
+    agent = CappedAgent(tacho, "--proc-root", "proc", "-c", path.format(limit - 1),
+                        "-c", path.format(limit))
+    agent.says_once(f"instances of .*{named}")
+    agent.wait_for(rf"\Tacho Source({source})\Errors", lambda errors: errors > 0)
+    (last,) = agent.objects()[path[1:path.index("(")]]["instances"]
+    assert f"({last})" in path.format(limit - 1)
+    put(tmp_path / "proc" / file, form, [limit - 1])
+    agent.says_once("instances of .*: recovered")
+
+
+@pytest.mark.parametrize("what, form", [
+    ("Mounts", "1{0} 1 0:{0} / /m{0} rw - proc proc rw"),
+    ("Filesystems", "1{0} 1 8:{0} / /m{0} rw - ext4 disk rw"),
+    ("A file of `/proc`", "#" * 1023)], ids=["mounts", "filesystems", "size"])
+def test_an_object_fails_until_it_is_within_its_limit(tacho, tmp_path, what, form):
+    limit, named = limit_of(what)
+    table, up = tmp_path / "proc/self/mountinfo", r"\Tacho Source(logical-disk)\Up"
+    put(table, form, range((limit // 1024 if form[0] == "#" else limit) + 1))
+    agent = CappedAgent(tacho, "--proc-root", "proc", "-c", r"\LogicalDisk(/)\Free Megabytes")
+    agent.says_once(named)
+    assert agent.wait_for(up) == 0
+    put(table, "1 1 9:9 / / rw - ext4 disk rw", [0])
+    agent.wait_for(r"\LogicalDisk(/)\Free Megabytes")
+    agent.says_once("logical-disk: recovered")
+    assert agent.wait_for(up) == 1
+
+
+def test_a_long_name_is_cut(tacho, tmp_path):
+    limit, _ = limit_of("An instance's name, or a label")
+    put(tmp_path / "proc/1/net/dev", "x" * 10 * limit + INTERFACE, [0, 1])
+    agent = CappedAgent(tacho, "--proc-root", "proc", "-c", r"\Network Interface(*)\*")
+    agent.goes_on()
+    assert agent.objects()["Network Interface"]["instances"] == ["x" * limit, "x" * limit + "#1"]
+
+
+def test_further_counters_get_no_metric_and_few_warnings(tacho):
+    limit, named = limit_of("Counters that get a metric's name")
+    warnings, _ = limit_of("Warnings about names, for each output")
+    paths = [rf"\o{number // 100}\c{number}" for number in range(limit + 100)]
+    (tacho.folder / "log.csv").write_text(perfmon_csv(paths, [[1] * len(paths)]))
+    run = tacho.run("run", "--from", "log.csv", "--to", "remote-write+http://127.0.0.1:1/",
+                    "--dry-run", under=CAPS)
+    assert len(run.lines()) == limit
+    assert len(re.findall(named, run.stderr)) == warnings
+
+
+@pytest.mark.parametrize("what, url, part", [
+    ("A node of a dotted name, except PerfTap's for StatsD and statsite", "graphite://127.0.0.1",
+     r"x+[^.]*"),
+    ("A tag, or a DogStatsD name", "dogstatsd://127.0.0.1", r"\w+:x+[^,|]*")], ids=["node", "tag"])
+def test_long_parts_of_names_are_cut_and_stay_apart(tacho, what, url, part):
+    put(tacho.folder / "proc/1/net/dev", "x" * 1000 + INTERFACE, [0, 1])
+    run = tacho.run("run", "--proc-root", "proc", "-c", r"\Network Interface(*)\Bytes Total/sec",
+                    "-i", "200ms", "-n", "3", "--to", url, "--dry-run", under=CAPS)
+    parts = {max(re.findall(part, line), key=len) for line in run.lines()}
+    assert [len(each) for each in parts] == [limit_of(what)[0]] * 2
+
+
+@pytest.mark.parametrize("what, unit, config", [
+    ("`queue_size`", "B", "send: [{{url: 'graphite://127.0.0.1', queue_size: {}}}]"),
+    ("`queue_size`", "B", "send: [{{url: 'otlp+http://127.0.0.1', queue_size: {}}}]"),
+    ("`spool.max`", "B", "spool: {{dir: spool, max: {}}}"),
+    ("`max_instances`", "", "synthetic: [{{object: o, max_instances: {}, "
+     "query: 'tcp | summarize count() by bin(timestamp, 1s)'}}]")])
+def test_a_setting_past_its_limit_is_refused(tacho, tmp_path, what, unit, config):
+    limit, _ = limit_of(what)
+    (tmp_path / "tacho.yaml").write_text(config.format(f"{limit + 1}{unit}"))
+    said = tacho.run("check", "tacho.yaml", under=CAPS, status=1).stderr
+    assert re.search(f"to {limit >> 30}GB" if unit else f"to {limit}", said), said
