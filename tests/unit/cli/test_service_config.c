@@ -1,6 +1,7 @@
 #include "cli/service_config.h"
 #include "os/file.h"
 #include "support/config_rig.h"
+#include "support/scratch.h"
 
 static struct buffer config_from(struct text yaml)
 {
@@ -8,7 +9,7 @@ static struct buffer config_from(struct text yaml)
     struct buffer config = {.limit = 4096};
     struct error err;
 
-    config_rig_write("a.yaml", yaml);
+    scratch_write("a.yaml", yaml);
     struct plan *plan = plan_load(&(struct plan_request){"a.yaml", .default_set = "system"});
     assert_string_equal(config_rig_remarks(plan->settings), "");
     assert_true(service_config_add(&config, plan, &places, &(struct log){LOG_LEVEL_ERROR}, &err));
@@ -18,7 +19,7 @@ static struct buffer config_from(struct text yaml)
 
 TEST(it_needs_no_other_file_and_keeps_each_interval)
 {
-    config_rig_write("b.counters", TEXT_OF("\\\\localhost\\A(x)\\B\n\\C\\D\n"));
+    scratch_write("b.counters", TEXT_OF("\\\\localhost\\A(x)\\B\n\\C\\D\n"));
     struct buffer config = config_from(TEXT_OF("interval: 10\n"
                                                "exclude: '\\A(y)\\*'\n"
                                                "log: {file: a.log}\n"
@@ -56,7 +57,7 @@ TEST(a_secrets_file_gets_its_full_path)
     };
     struct buffer expected = {.limit = 4096};
 
-    config_rig_write("token", TEXT_OF("secret"));
+    scratch_write("token", TEXT_OF("secret"));
     buffer_add_string(&expected, "token_file: '");
     assert_true(file_add_working_folder(&expected));
     buffer_add_string(&expected, "/./token'\n");

@@ -2,6 +2,7 @@
 
 #include "config/yaml_file.h"
 #include "support/config_rig.h"
+#include "support/scratch.h"
 
 static const char *const local_names[] = {"web01", "web01.example", NULL};
 
@@ -55,7 +56,7 @@ static const char *from_flag(const char *flag, const char *key, const char *valu
 
 TEST(each_path_has_its_interval_and_line)
 {
-    config_rig_write("etc/my.counters", TEXT_OF("# mine\r\n\\E\\f\r\n"));
+    scratch_write("etc/my.counters", TEXT_OF("# mine\r\n\\E\\f\r\n"));
     assert_string_equal(from_yaml("collect:\n- \\A\\b\n- interval: 1s\n  path: \\C(*)\\d\n"
                                   "- {file: my.counters, interval: 1m}\nexclude: [\\C(x)\\*]"),
                         "etc/f:2 \\A\\b 5000\netc/f:4 \\C(*)\\d 1000\n"
@@ -77,8 +78,8 @@ TEST(the_default_does_not_stand_in_for_entries_that_were_wrong)
 
 TEST(a_set_is_built_in_or_else_a_file)
 {
-    config_rig_write("process", TEXT_OF("\\A\\b"));
-    config_rig_write("mine", TEXT_OF("\\C\\d"));
+    scratch_write("process", TEXT_OF("\\A\\b"));
+    scratch_write("mine", TEXT_OF("\\C\\d"));
     assert_contains(from_flag("--set", "set", "PROCESS"), "\\Working Set 5000 process\n");
     assert_string_equal(from_flag("--set", "set", "mine"), "mine:1 \\C\\d 5000\n");
     assert_contains(from_flag("--set", "set", "sytem"),
@@ -88,9 +89,9 @@ TEST(a_set_is_built_in_or_else_a_file)
 
 TEST(a_file_beside_the_config_goes_before_the_working_directorys)
 {
-    config_rig_write("a", TEXT_OF("\\Working\\x"));
+    scratch_write("a", TEXT_OF("\\Working\\x"));
     assert_contains(from_yaml("collect: [file: a]"), "\\Working\\x");
-    config_rig_write("etc/a", TEXT_OF("\\Beside\\x"));
+    scratch_write("etc/a", TEXT_OF("\\Beside\\x"));
     assert_string_equal(from_yaml("collect: [file: a]"), "etc/a:1 \\Beside\\x 5000\n");
     assert_contains(from_yaml("collect: [file: b]"), "etc/f:1: cannot find the file 'b' beside");
 }
@@ -104,13 +105,13 @@ TEST(a_missing_definition_of_perftaps_is_the_built_in_set)
     assert_contains(from_yaml(absolute), "5000 dotnet\n");
     assert_contains(from_yaml("collect: [file: CounterDefinitions/x.counters]"), "cannot find");
     assert_contains(from_yaml("collect: [file: other/dotnet.counters]"), "cannot find");
-    config_rig_write("etc/CounterDefinitions/dotnet.counters", TEXT_OF("\\Edited\\x"));
+    scratch_write("etc/CounterDefinitions/dotnet.counters", TEXT_OF("\\Edited\\x"));
     assert_contains(from_yaml(absolute), "dotnet.counters:1 \\Edited\\x 5000\n");
 }
 
 TEST(a_wrong_line_costs_only_itself)
 {
-    config_rig_write("a", TEXT_OF("Memory\n\\A\\b|my.name\n\\C\\d"));
+    scratch_write("a", TEXT_OF("Memory\n\\A\\b|my.name\n\\C\\d"));
 
     const char *lines = from_flag("--set", "set", "a");
     assert_contains(lines, "a:3 \\C\\d 5000\na:1: 'Memory' is no counter path");
@@ -119,7 +120,7 @@ TEST(a_wrong_line_costs_only_itself)
 
 TEST(a_file_without_paths_gets_a_warning)
 {
-    config_rig_write("a", TEXT_OF("# none"));
+    scratch_write("a", TEXT_OF("# none"));
     assert_string_equal(from_flag("--set", "set", "a"), "warning: a: it names no counters");
 }
 
@@ -147,7 +148,7 @@ TEST(too_many_paths_are_one_mistake)
 
     for (int i = 0; i < SELECTION_MAX_RULES + 2; i++)
         buffer_add_string(&content, "\\A\\b\n");
-    config_rig_write("a", buffer_text(&content));
+    scratch_write("a", buffer_text(&content));
     buffer_release(&content);
 
     struct text lines = text_from(from_flag("--set", "set", "a"));

@@ -1,6 +1,7 @@
 #include "config/config_file.h"
 
 #include "support/config_rig.h"
+#include "support/scratch.h"
 
 /* `expected` is the tree, or else a part of the mistakes. */
 static void check_file(const char *path, bool is_whole, const char *expected)
@@ -19,7 +20,7 @@ static void check_file(const char *path, bool is_whole, const char *expected)
 
 static void check(struct text content, bool is_whole, const char *expected)
 {
-    config_rig_write("f", content);
+    scratch_write("f", content);
     check_file("f", is_whole, expected);
 }
 
@@ -49,9 +50,9 @@ TEST(a_syntax_error_leaves_nothing_behind)
 
 TEST(only_yaml_may_be_empty)
 {
-    config_rig_write("App.config", TEXT_OF(""));
+    scratch_write("App.config", TEXT_OF(""));
     check_file("App.config", false, "App.config:1: not valid XML: no element found");
-    config_rig_write("my.counters", TEXT_OF("# \\A\\b\n"));
+    scratch_write("my.counters", TEXT_OF("# \\A\\b\n"));
     check_file("my.counters", false, "my.counters: it names no counters");
 }
 

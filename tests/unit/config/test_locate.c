@@ -1,7 +1,7 @@
 #include "config/locate.h"
 
 #include "os/file.h"
-#include "support/config_rig.h"
+#include "support/scratch.h"
 
 /* Checks the content of what is found, since its spelling differs between systems. */
 static void check_found(const char *folder, const char *name, const char *expected)
@@ -21,7 +21,7 @@ static void check_found(const char *folder, const char *name, const char *expect
 
 TEST(a_name_from_windows_is_found)
 {
-    config_rig_write("etc/Defs/One.counters", TEXT_OF("1"));
+    scratch_write("etc/Defs/One.counters", TEXT_OF("1"));
     check_found("etc", "Defs/One.counters", "1");
     check_found("etc", "defs\\\\ONE.counters", "1");
     check_found(".", ".\\ETC\\..\\etc/defs\\one.counters", "1");
@@ -33,7 +33,7 @@ TEST(perftap_looks_in_the_working_directory_and_gives_an_absolute_path)
 {
     struct buffer path = {.limit = LOCATE_MAX_PATH};
 
-    config_rig_write("a/b", TEXT_OF("1"));
+    scratch_write("a/b", TEXT_OF("1"));
     assert_false(locate_as_perftap("b", &path));
     assert_true(locate_as_perftap("A\\b", &path));
     assert_true(file_is_absolute(buffer_string(&path)));

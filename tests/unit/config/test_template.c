@@ -1,5 +1,6 @@
 #include "config/config_file.h"
 #include "support/config_rig.h"
+#include "support/scratch.h"
 
 #define SET(content) "<DataCollectorSet>" content "</DataCollectorSet>"
 #define COLLECTOR(content) \
@@ -10,7 +11,7 @@ static struct settings *load(const char *content)
 {
     struct settings *settings = settings_new();
 
-    config_rig_write("f", text_from(content));
+    scratch_write("f", text_from(content));
     config_file_load(settings, "f");
     return settings;
 }

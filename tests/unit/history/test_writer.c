@@ -114,9 +114,9 @@ TEST(a_second_writer_is_refused)
 
 TEST(what_is_no_recording_is_not_overwritten_unasked)
 {
-    config_rig_write("notes", TEXT_OF("mine"));
-    config_rig_write("x-new", TEXT_OF("mine"));
-    config_rig_write("folder/file", TEXT_OF("mine"));
+    scratch_write("notes", TEXT_OF("mine"));
+    scratch_write("x-new", TEXT_OF("mine"));
+    scratch_write("folder/file", TEXT_OF("mine"));
     check_refused((struct store_options){"notes", true}, "not a tacho recording");
     check_refused((struct store_options){"notes"}, "--force");
     check_refused((struct store_options){"x", true}, "x-new: it is not a tacho recording");

@@ -1,7 +1,7 @@
 #include "os/log_file.h"
 
 #include "os/file.h"
-#include "support/config_rig.h"
+#include "support/scratch.h"
 
 #include <uv.h>
 
@@ -39,7 +39,7 @@ TEST(keeps_as_many_old_files_as_it_is_told)
 
 TEST(a_file_that_cannot_be_moved_stays_within_its_size)
 {
-    config_rig_write("log.1/in-the-way", TEXT_OF(""));
+    scratch_write("log.1/in-the-way", TEXT_OF(""));
     write_lines("log", 1, "abcde");
     check_file("log", "e\n");
 }
@@ -50,7 +50,7 @@ TEST(a_link_stays_and_the_file_behind_it_is_moved)
 {
     uv_fs_t request;
 
-    config_rig_write("real", TEXT_OF(""));
+    scratch_write("real", TEXT_OF(""));
     uv_fs_symlink(NULL, &request, "real", "link", 0, NULL);
     uv_fs_req_cleanup(&request);
     write_lines("link", 1, "abc");

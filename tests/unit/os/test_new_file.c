@@ -1,4 +1,4 @@
-#include "support/config_rig.h"
+#include "support/scratch.h"
 
 #include "os/disk.h"
 #include "os/file.h"
@@ -40,7 +40,7 @@ TEST(it_replaces_a_file_only_when_it_is_put_in_place)
     size_t size = sizeof bytes;
     struct error err;
 
-    config_rig_write("out", TEXT_OF("old"));
+    scratch_write("out", TEXT_OF("old"));
     new_file_close(draft_with("given up", true));
     assert_only_file_has("old");
 
@@ -57,7 +57,7 @@ TEST(a_file_that_appears_meanwhile_is_kept)
     struct new_file *file = draft_with("ours", false);
     struct error err;
 
-    config_rig_write("out", TEXT_OF("theirs"));
+    scratch_write("out", TEXT_OF("theirs"));
     assert_false(new_file_put_in_place(file, &err));
     assert_contains(err.message, "--force");
     new_file_close(file);

@@ -1,8 +1,7 @@
 #include "provider/served.h"
 #include "setup/registration.h"
-#include "support/unit.h"
+#include "support/scratch.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <uv.h>
 
@@ -16,11 +15,8 @@ static struct served *serve(void)
 {
     const struct declaration declaration = {"App", "any", registered, COUNT_OF(registered)};
     struct page table = {0};
-    char folder[64];
 
-    /* In the build's folder. Whoever publishes first makes it. */
-    snprintf(folder, sizeof folder, "served-%d", (int)uv_os_getpid());
-    uv_os_setenv("TACHO_APP_DIR", folder);
+    uv_os_setenv("TACHO_APP_DIR", "apps"); /* whoever publishes first makes it */
     tacho_registration_add_table(&table, &declaration);
 
     struct served *served = served_new((struct text){table.data, table.size}, NULL);
@@ -33,14 +29,8 @@ static struct served *serve(void)
 
 static void finish(struct served *served)
 {
-    uv_fs_t request;
-    char folder[64];
-
     assert_int_equal(served_read(served)->row_count, 0);
     served_free(served);
-    assert_int_equal(uv_os_getenv("TACHO_APP_DIR", folder, &(size_t){sizeof folder}), 0);
-    uv_fs_rmdir(NULL, &request, folder, NULL);
-    uv_fs_req_cleanup(&request);
 }
 
 static struct tacho *publish(const char *object, const char *instance, uint64_t bytes)
@@ -133,11 +123,10 @@ TEST(the_totals_rate_neither_dips_nor_spikes_as_instances_and_tables_come_and_go
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_damaged_table_gives_nothing),
-        cmocka_unit_test(only_the_registered_object_is_served_with_its_namesakes_apart),
-        cmocka_unit_test(another_table_is_held_to_the_registered_one),
-        cmocka_unit_test(
-            the_totals_rate_neither_dips_nor_spikes_as_instances_and_tables_come_and_go),
+        TEST_IN_FOLDER(a_damaged_table_gives_nothing),
+        TEST_IN_FOLDER(only_the_registered_object_is_served_with_its_namesakes_apart),
+        TEST_IN_FOLDER(another_table_is_held_to_the_registered_one),
+        TEST_IN_FOLDER(the_totals_rate_neither_dips_nor_spikes_as_instances_and_tables_come_and_go),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

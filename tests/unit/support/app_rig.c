@@ -1,22 +1,16 @@
 #include "support/app_rig.h"
 
-#include "support/unit.h"
+#include "support/scratch.h"
 
 #include <stdio.h>
 #include <uv.h>
 
 void app_rig_open(struct app_rig *rig)
 {
-    char parent[FOLDER_SIZE / 2];
-    uv_fs_t request;
     struct error err;
 
     *rig = (struct app_rig){.problems = {.limit = 1 << 20}};
-    assert_int_equal(uv_os_tmpdir(parent, &(size_t){sizeof parent}), 0);
-    snprintf(rig->folder, sizeof rig->folder, "%s/apps-XXXXXX", parent);
-    assert_int_equal(uv_fs_mkdtemp(NULL, &request, rig->folder, NULL), 0);
-    snprintf(rig->folder, sizeof rig->folder, "%s", request.path);
-    uv_fs_req_cleanup(&request);
+    scratch_make(rig->folder, sizeof rig->folder);
     assert_int_equal(uv_os_setenv(FOLDER_VARIABLE, rig->folder), 0);
     assert_non_null(rig->reader = app_reader_new(NULL, &err));
 }

@@ -4,7 +4,7 @@
 #include "history/history.h"
 #include "history/writer.h"
 #include "model/tracker.h"
-#include "support/config_rig.h"
+#include "support/scratch.h"
 
 #define HISTORY_RIG_FILE "r.tacho"
 #define HISTORY_RIG_START_NS INT64_C(1704067200000000000)

@@ -1,6 +1,6 @@
 #include "base/calendar.h"
 #include "os/file.h"
-#include "support/config_rig.h"
+#include "support/scratch.h"
 #include "web/archive_file.h"
 
 #include <stdio.h>
@@ -35,7 +35,7 @@ static void open_file(struct rig *rig, const char *path, struct text content)
                         REPLAY_OPTIONS(&rig->log),
                         plan_load(&(struct plan_request){.is_from_file = true}),
                         .json = {.limit = 8 << 20}};
-    config_rig_write(path, content);
+    scratch_write(path, content);
     assert_int_equal(
         archive_file_open(&rig->file, path, rig->plan, &rig->options, false, &rig->log),
         OUTCOME_FINE);
@@ -242,7 +242,7 @@ TEST(a_history_that_is_not_there_yet_holds_nothing)
     assert_text(buffer_text(&rig.json), "{\"objects\":[]}");
     assert_contains(reduced(&rig, "\\*\\*", 600), "\"more\":[0],\"series\":[]}");
     assert_contains(query(&rig, "counters | count", ALL, NO_LIMITS), "[[0]]");
-    config_rig_write("none.tacho", TEXT_OF("This is no recording."));
+    scratch_write("none.tacho", TEXT_OF("This is no recording."));
     assert_contains(reduced(&rig, "\\*\\*", 600), "cannot read none.tacho");
     assert_int_equal(rig.err.blame, ARCHIVE_UNREADABLE);
     close_rig(&rig);

@@ -2,6 +2,7 @@
 #include "sinks/delivery/queue.h"
 #include "sinks/delivery/spool.h"
 #include "sinks/delivery/spool_format.h"
+#include "support/scratch.h"
 #include "support/sink_rig.h"
 
 #include <stdlib.h>
@@ -10,7 +11,6 @@ enum { KEY = 7, BATCH_SIZE = 1000, VALUES = 3, MAX_BYTES = 64 << 10, DAY_S = 864
 
 struct scene {
     struct sink_rig rig;
-    char dir[1024], path[1100];
     struct queue *queue;
     unsigned pushed, next; /* batches */
     size_t file_count;
@@ -27,7 +27,7 @@ static void start(struct scene *scene, uint64_t key)
                                           .is_spooled = true, .on_ready = on_ready};
     struct sink_context *context = &scene->rig.context;
 
-    context->spool = spool_open(&(struct spool_options){scene->dir, MAX_BYTES}, context);
+    context->spool = spool_open(&(struct spool_options){".", MAX_BYTES}, context);
     context->spool_key = key;
     assert_non_null(scene->queue = queue_open(&options, context));
 }
@@ -39,12 +39,6 @@ static void stop(struct scene *scene)
     uv_run(&scene->rig.loop, UV_RUN_DEFAULT);
 }
 
-static const char *path_to(struct scene *scene, const char *name)
-{
-    snprintf(scene->path, sizeof scene->path, "%s/%s", scene->dir, name);
-    return scene->path;
-}
-
 static bool count_file(void *context, const char *name)
 {
     ((struct scene *)context)->file_count += strstr(name, ".spool") != NULL;
@@ -54,24 +48,15 @@ static bool count_file(void *context, const char *name)
 static size_t count_files(struct scene *scene)
 {
     scene->file_count = 0;
-    assert_true(disk_list(scene->dir, count_file, scene, &(struct error){0}));
+    assert_true(disk_list(".", count_file, scene, &(struct error){0}));
     return scene->file_count;
-}
-
-static bool remove_file(void *context, const char *name)
-{
-    return disk_remove(path_to(context, name), &(struct error){0});
 }
 
 static struct scene *scene_new(void)
 {
     struct scene *scene = calloc(1, sizeof *scene);
-    uv_fs_t request;
 
     assert_non_null(scene);
-    assert_int_equal(uv_fs_mkdtemp(NULL, &request, "spool-XXXXXX", NULL), 0);
-    snprintf(scene->dir, sizeof scene->dir, "%s", request.path);
-    uv_fs_req_cleanup(&request);
     sink_rig_open(&scene->rig);
     start(scene, KEY);
     return scene;
@@ -79,13 +64,8 @@ static struct scene *scene_new(void)
 
 static void scene_free(struct scene *scene)
 {
-    uv_fs_t request;
-
     stop(scene);
     sink_rig_close(&scene->rig);
-    disk_list(scene->dir, remove_file, scene, &(struct error){0});
-    assert_int_equal(uv_fs_rmdir(NULL, &request, scene->dir, NULL), 0);
-    uv_fs_req_cleanup(&request);
     free(scene);
 }
 
@@ -165,7 +145,7 @@ TEST(a_newer_version_is_named_and_left_alone)
     struct scene *scene = scene_new();
 
     stop(scene);
-    assert_true(disk_write(path_to(scene, spool_format_name(KEY, 0).string), DISK_CREATE, 0,
+    assert_true(disk_write(spool_format_name(KEY, 0).string, DISK_CREATE, 0,
                            TEXT_OF("TACHOSPL\2\0\0\0"), &(struct error){0}));
     start(scene, KEY);
     push(scene, 1);
@@ -185,8 +165,7 @@ TEST(the_files_of_a_removed_output_go_after_a_week)
     push(scene, 6);
     stop(scene);
     assert_int_equal(count_files(scene), 2);
-    uv_fs_utime(NULL, &request, path_to(scene, spool_format_name(KEY, 0).string), DAY_S, DAY_S,
-                NULL);
+    uv_fs_utime(NULL, &request, spool_format_name(KEY, 0).string, DAY_S, DAY_S, NULL);
     uv_fs_req_cleanup(&request);
 
     start(scene, KEY + 1);
@@ -198,11 +177,11 @@ TEST(the_files_of_a_removed_output_go_after_a_week)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(
+        TEST_IN_FOLDER(
             a_request_that_hangs_goes_to_disk_and_a_restart_resumes_after_what_was_delivered),
-        cmocka_unit_test(the_bound_drops_the_oldest_and_every_value_is_counted_once),
-        cmocka_unit_test(a_newer_version_is_named_and_left_alone),
-        cmocka_unit_test(the_files_of_a_removed_output_go_after_a_week),
+        TEST_IN_FOLDER(the_bound_drops_the_oldest_and_every_value_is_counted_once),
+        TEST_IN_FOLDER(a_newer_version_is_named_and_left_alone),
+        TEST_IN_FOLDER(the_files_of_a_removed_output_go_after_a_week),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

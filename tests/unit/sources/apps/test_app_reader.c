@@ -1,5 +1,5 @@
 #include "support/app_rig.h"
-#include "support/unit.h"
+#include "support/scratch.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -334,12 +334,9 @@ TEST(one_account_cannot_keep_a_read_checking_tables)
 static void write_file(const char *name, size_t size)
 {
     char bytes[SAMPLE_SIZE];
-    FILE *file = fopen(app_rig_path(&rig, name), "wb");
 
     load_sample(bytes);
-    assert_non_null(file);
-    fwrite(bytes, 1, size, file);
-    fclose(file);
+    scratch_write(app_rig_path(&rig, name), (struct text){bytes, size});
 }
 
 TEST(only_leftovers_are_removed)

@@ -4,8 +4,8 @@
 #include "os/file.h"
 #include "sources/logs/etl_file.h"
 #include "support/block_rig.h"
-#include "support/config_rig.h"
 #include "support/event_rig.h"
+#include "support/scratch.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -320,8 +320,7 @@ TEST(tracelogging_describes_itself)
 
 static struct event_rig read_content(struct text content, enum table_kind table)
 {
-    remove("f");
-    config_rig_write("f", content);
+    scratch_write("f", content);
     return event_rig_read("f", event_rig_request(table));
 }
 

@@ -1,8 +1,8 @@
 /* Payloads and descriptions that no real trace at hand has. */
 #include "sources/events/etw/decoder.h"
 #include "sources/events/etw/manifest.h"
-#include "support/config_rig.h"
 #include "support/event_rig.h"
+#include "support/scratch.h"
 
 #include <stdio.h>
 
@@ -22,9 +22,8 @@ static const char *decode(const char *manifest, struct etl_record record)
     struct event_handler handler = event_rig_handler(&rig, TABLE_EVENTS);
     struct error err;
 
-    remove("m.man");
     if (manifest)
-        config_rig_write("m.man", text_from(manifest));
+        scratch_write("m.man", text_from(manifest));
     request.manifests = (const char *[]){"m.man"};
     request.manifest_count = manifest ? 1 : 0;
 

@@ -1,12 +1,11 @@
 #include "sources/linux/rig.h"
 
 #include "model/cook.h"
+#include "support/scratch.h"
 
-#include <ftw.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -17,8 +16,8 @@ struct rig {
     struct selection *selection;
     struct reading *last;
     struct reading *former;
-    char folder[32];
-    char proc_root[40];
+    char folder[PATH_MAX / 4];
+    char proc_root[PATH_MAX / 2];
     struct buffer answer;
 };
 
@@ -47,10 +46,9 @@ struct rig *rig_open(const struct source_class *class, const char *tree)
     *rig = (struct rig){.class = class,
                         .last = reading_new("test"),
                         .former = reading_new("test"),
-                        .folder = "/tmp/tacho-tree-XXXXXX",
                         .answer = {.limit = 1 << 20}};
-    assert_non_null(mkdtemp(rig->folder));
-    snprintf(rig->proc_root, sizeof rig->proc_root, "%.31s/proc", rig->folder);
+    scratch_make(rig->folder, sizeof rig->folder);
+    snprintf(rig->proc_root, sizeof rig->proc_root, "%s/proc", rig->folder);
     assert_int_equal(mkdir(rig->proc_root, 0700), 0);
     if (tree)
         copy_tree(tree, rig->folder);
@@ -61,25 +59,19 @@ struct rig *rig_open(const struct source_class *class, const char *tree)
     return rig;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
-{
-    (void)status, (void)kind, (void)walk;
-    return remove(path);
-}
-
 void rig_remove(struct rig *rig, const char *name)
 {
     char path[PATH_MAX];
 
     snprintf(path, sizeof path, "%s/%s", rig->folder, name);
-    assert_int_equal(nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS), 0);
+    scratch_remove(path);
 }
 
 void rig_close(struct rig *rig)
 {
     if (rig->class)
         rig->class->close(rig->source);
-    rig_remove(rig, "");
+    scratch_remove(rig->folder);
     reading_free(rig->last);
     reading_free(rig->former);
     selection_release(rig->selection);
@@ -114,20 +106,9 @@ const char *rig_proc_root(const struct rig *rig)
 void rig_write(struct rig *rig, const char *name, const char *content)
 {
     char path[PATH_MAX];
-    char draft[PATH_MAX];
 
     snprintf(path, sizeof path, "%s/%s", rig->folder, name);
-    for (char *slash = path + strlen(rig->folder); (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        mkdir(path, 0700);
-        *slash = '/';
-    }
-    snprintf(draft, sizeof draft, "%s/draft", rig->folder);
-    FILE *file = fopen(draft, "w");
-    assert_non_null(file);
-    fputs(content, file);
-    assert_int_equal(fclose(file), 0);
-    assert_int_equal(rename(draft, path), 0);
+    scratch_write(path, text_from(content));
 }
 
 const char *rig_try_read(struct rig *rig)

@@ -15,7 +15,7 @@ void rig_select(struct rig *rig, const char *path);
 
 /* The scratch tree's proc/. */
 const char *rig_proc_root(const struct rig *rig);
-/* Names are such as "proc/stat". Writing makes the folders, and replaces the file by a rename. */
+/* Names are such as "proc/stat". Writing makes the folders, and a new file each time. */
 void rig_write(struct rig *rig, const char *name, const char *content);
 void rig_remove(struct rig *rig, const char *name);
 

@@ -1,4 +1,4 @@
-#include "support/config_rig.h"
+#include "support/scratch.h"
 
 #include "base/charset.h"
 #include "sources/logs/lines.h"
@@ -11,7 +11,7 @@ static void check(struct text content, uint32_t code_page, const char *expected)
     struct lines lines;
     struct error err;
 
-    config_rig_write("text", content);
+    scratch_write("text", content);
     struct input *input = input_open("text", &err);
     assert_non_null(input);
     lines_init(&lines, input, code_page, &quiet);
@@ -52,7 +52,7 @@ TEST(a_long_look_ahead_is_taken_back)
 
     for (int i = 1; i <= COUNT; i++)
         buffer_add_format(&content, "%d\r\n", i);
-    config_rig_write("text", buffer_text(&content));
+    scratch_write("text", buffer_text(&content));
     struct input *input = input_open("text", &err);
     lines_init(&lines, input, CHARSET_UTF8, NULL);
     assert_true(lines_next(&lines, &line));

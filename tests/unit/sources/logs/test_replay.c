@@ -2,7 +2,7 @@
 #include "os/file.h"
 #include "sources/logs/replay.h"
 #include "support/block_rig.h"
-#include "support/config_rig.h"
+#include "support/scratch.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -49,17 +49,10 @@ static struct text replay_all(const char *file, const char *path)
     return text_from(buffer_string(&out));
 }
 
-/* Anew, since a file system may flush a file that is overwritten. */
-static void write_f(struct text content)
-{
-    remove("f");
-    config_rig_write("f", content);
-}
-
 /* Releases the content. */
 static struct text replay_content(struct buffer *content, const char *path)
 {
-    write_f(buffer_text(content));
+    scratch_write("f", buffer_text(content));
     buffer_release(content);
     return replay_all("f", path);
 }
@@ -151,7 +144,7 @@ TEST(a_capture_cut_anywhere_gives_its_whole_rounds_and_says_so)
 
         while (rounds < 3 && end_of_round(fake_bytes(&content), rounds) <= size)
             rounds++;
-        write_f(text_head(buffer_text(&content), size));
+        scratch_write("f", text_head(buffer_text(&content), size));
 
         struct text steps = replay_all("f", FAULTS);
         assert_int_equal(count_lines(steps), rounds);
@@ -222,7 +215,7 @@ TEST(files_of_other_kinds_are_called_what_they_are)
     };
 
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        write_f(cases[i].content);
+        scratch_write("f", cases[i].content);
         assert_contains(replay_all("f", FAULTS).data, cases[i].message);
     }
     assert_text(replay_all("gone", FAULTS), "cannot open gone: no such file or directory");
@@ -239,7 +232,7 @@ TEST(corrupted_files_end_and_lose_at_most_a_moment_for_each_fault)
             uint8_t *copy = block_rig_copy(fake_bytes(&files[i]));
 
             block_rig_corrupt(copy + 12, files[i].size - 12, seed);
-            write_f(bytes_as_text((struct bytes){copy, files[i].size}));
+            scratch_write("f", bytes_as_text((struct bytes){copy, files[i].size}));
             free(copy);
             assert_true(count_lines(replay_all("f", "\\*\\*")) >= 2);
         }
