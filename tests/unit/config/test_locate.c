@@ -7,15 +7,10 @@
 static void check_found(const char *folder, const char *name, const char *expected)
 {
     struct buffer path = {.limit = LOCATE_MAX_PATH};
-    struct buffer content = {.limit = 100};
-    struct error err;
 
     assert_int_equal(locate_in(text_from(folder), name, &path), expected != NULL);
-    if (expected) {
-        assert_true(file_read(buffer_string(&path), &content, &err));
-        assert_text(buffer_text(&content), expected);
-    }
-    buffer_release(&content);
+    if (expected)
+        assert_file(buffer_string(&path), expected);
     buffer_release(&path);
 }
 

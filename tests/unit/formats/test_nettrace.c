@@ -1,6 +1,5 @@
 #include "base/calendar.h"
 #include "formats/nettrace.h"
-#include "os/file.h"
 #include "support/unit.h"
 
 #include <inttypes.h>
@@ -235,15 +234,6 @@ TEST(damage_is_named_and_what_came_before_it_is_kept)
     expect_refusal(begin_trace(7), "version 7 of nettrace", "");
 }
 
-static struct buffer read_shared(const char *name)
-{
-    struct buffer content = {.limit = LIMIT};
-    struct error err;
-
-    assert_true(file_read(unit_shared_file(name), &content, &err));
-    return content;
-}
-
 /* Decodes every event, and writes out those of one provider. */
 static size_t read_in_parts(struct bytes rest, size_t part, const char *provider,
                             struct buffer *shown)
@@ -275,7 +265,7 @@ TEST(a_real_trace_with_arrays_reads_alike_however_it_is_cut)
 {
     static const size_t parts[] = {1, 777, LIMIT};
     struct buffer file =
-        read_shared("nettrace/eventpipe-dotnetcore5.0-win-x64-arraytypes.nettrace");
+        unit_read(unit_shared_file("nettrace/eventpipe-dotnetcore5.0-win-x64-arraytypes.nettrace"));
 
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         struct buffer shown = {.limit = LIMIT};
@@ -292,7 +282,7 @@ TEST(a_real_trace_with_arrays_reads_alike_however_it_is_cut)
 
 TEST(a_damaged_byte_costs_no_event_that_lies_before_it)
 {
-    struct buffer file = read_shared("nettrace/net10.0.0-web.nettrace");
+    struct buffer file = unit_read(unit_shared_file("nettrace/net10.0.0-web.nettrace"));
     struct bytes bytes = bytes_from_text(buffer_text(&file));
 
     for (size_t at = 200; at < file.size; at += 499) {

@@ -1,8 +1,6 @@
 #include "formats/perf_decoder.h"
-#include "os/file.h"
 #include "support/block_rig.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 enum {
@@ -163,57 +161,6 @@ TEST(a_damaged_object_is_named_and_the_others_are_kept)
 
 /* --- Real blocks ---------------------------------------------------------------------------- */
 
-static const char *const real_objects[] = {"LogicalDisk",  "Memory",  "Network_Interface",
-                                           "PhysicalDisk", "Process", "Processor",
-                                           "System",       "TCPv4"};
-
-static struct buffer read_shared(const char *name)
-{
-    struct buffer content = {.limit = 1 << 20};
-    struct error err;
-
-    assert_true(file_read(unit_shared_file(name), &content, &err));
-    return content;
-}
-
-static struct buffer read_real_block(unsigned sample, const char *object)
-{
-    char name[64];
-
-    snprintf(name, sizeof name, "perfblocks/s%u_%s.bin", sample, object);
-    return read_shared(name);
-}
-
-static struct block_rig *new_real_rig(void)
-{
-    struct buffer names = read_shared("perfblocks/names.tsv");
-
-    for (size_t i = 0; i < names.size; i++) {
-        if (names.data[i] == '\t' || names.data[i] == '\n')
-            names.data[i] = '|';
-    }
-
-    struct block_rig *rig =
-        block_rig_new("\\*\\*", buffer_string(&names), (struct perf_labeller){0});
-    buffer_release(&names);
-    return rig;
-}
-
-static void feed_real_sample(struct block_rig *rig, unsigned sample)
-{
-    block_rig_begin(rig);
-    for (size_t i = 0; i < COUNT_OF(real_objects); i++) {
-        struct buffer bytes = read_real_block(sample, real_objects[i]);
-        struct perf_block block;
-        struct error err;
-
-        assert_true(perf_block_open(&block, fake_bytes(&bytes), &err));
-        perf_decoder_read(rig->decoder, &block, rig->reading);
-        buffer_release(&bytes);
-    }
-    block_rig_end(rig);
-}
-
 TEST(real_blocks_give_the_expected_values)
 {
     static const struct {
@@ -232,10 +179,10 @@ TEST(real_blocks_give_the_expected_values)
     };
     /* Series of all but Process, then 51 instances of its 28 counters. */
     const size_t series = 69 + 42 + 35 + 34 + 30 + 17 + 9 + 51 * 28;
-    struct block_rig *rig = new_real_rig();
+    struct block_rig *rig = block_rig_new_real();
 
     for (unsigned sample = 0; sample < 2; sample++) {
-        feed_real_sample(rig, sample);
+        block_rig_feed_real(rig, sample);
         assert_text(block_rig_problems(rig), "");
         assert_int_equal(tracker_round(rig->tracker).sample_count, series);
         for (size_t i = 0; i < COUNT_OF(expected); i++) {
@@ -305,8 +252,8 @@ TEST(synthetic_blocks_survive_cuts_and_seeded_corruption)
 
 TEST(real_blocks_survive_cuts_and_seeded_corruption)
 {
-    for (size_t i = 0; i < COUNT_OF(real_objects); i++) {
-        struct buffer bytes = read_real_block(0, real_objects[i]);
+    for (size_t i = 0; i < BLOCK_RIG_REAL_OBJECTS; i++) {
+        struct buffer bytes = block_rig_read_real(0, i);
 
         sweep(fake_bytes(&bytes), 500);
         buffer_release(&bytes);

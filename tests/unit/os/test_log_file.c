@@ -18,22 +18,12 @@ static void write_lines(const char *path, unsigned keep, const char *letters)
     log_file_close(file);
 }
 
-static void check_file(const char *path, const char *expected)
-{
-    struct buffer content = {.limit = 100};
-    struct error err;
-
-    assert_true(file_read(path, &content, &err));
-    assert_text(buffer_text(&content), expected);
-    buffer_release(&content);
-}
-
 TEST(keeps_as_many_old_files_as_it_is_told)
 {
     write_lines("log", 2, "abcdefg");
-    check_file("log", "g\n");
-    check_file("log.1", "e\nf\n");
-    check_file("log.2", "c\nd\n");
+    assert_file("log", "g\n");
+    assert_file("log.1", "e\nf\n");
+    assert_file("log.2", "c\nd\n");
     assert_false(file_exists("log.3"));
 }
 
@@ -41,7 +31,7 @@ TEST(a_file_that_cannot_be_moved_stays_within_its_size)
 {
     scratch_write("log.1/in-the-way", TEXT_OF(""));
     write_lines("log", 1, "abcde");
-    check_file("log", "e\n");
+    assert_file("log", "e\n");
 }
 
 /* On Windows, making a link takes a privilege. */
@@ -54,9 +44,9 @@ TEST(a_link_stays_and_the_file_behind_it_is_moved)
     uv_fs_symlink(NULL, &request, "real", "link", 0, NULL);
     uv_fs_req_cleanup(&request);
     write_lines("link", 1, "abc");
-    check_file("link", "c\n");
-    check_file("real", "c\n");
-    check_file("real.1", "a\nb\n");
+    assert_file("link", "c\n");
+    assert_file("real", "c\n");
+    assert_file("real.1", "a\nb\n");
     assert_false(file_exists("link.1"));
 }
 #endif

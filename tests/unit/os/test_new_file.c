@@ -1,7 +1,6 @@
 #include "support/scratch.h"
 
 #include "os/disk.h"
-#include "os/file.h"
 #include "os/new_file.h"
 
 static bool count_file(void *count, const char *name)
@@ -13,15 +12,12 @@ static bool count_file(void *count, const char *name)
 
 static void assert_only_file_has(const char *expected)
 {
-    struct buffer content = {.limit = 100};
     struct error err;
     int count = 0;
 
     assert_true(disk_list(".", count_file, &count, &err));
     assert_int_equal(count, 1);
-    assert_true(file_read("out", &content, &err));
-    assert_text(buffer_text(&content), expected);
-    buffer_release(&content);
+    assert_file("out", expected);
 }
 
 static struct new_file *draft_with(const char *content, bool may_replace)

@@ -63,13 +63,10 @@ static void check_many(const char *text, const char *expected)
 
 static void check_shared(const char *name, const char *expected)
 {
-    char text[1000] = "";
-    FILE *file = fopen(unit_shared_file(name), "rb");
+    struct buffer text = unit_read(unit_shared_file(name));
 
-    assert_non_null(file);
-    assert_true(fread(text, 1, sizeof text - 1, file) > 0);
-    fclose(file);
-    check(text, expected);
+    check(buffer_string(&text), expected);
+    buffer_release(&text);
 }
 
 /* From 10.0.0.0 and up. */

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/number.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { LIMIT = 64 << 20 };
@@ -147,6 +148,47 @@ const struct sample *block_rig_sample(const struct block_rig *rig, const char *p
     }
     fail_msg("the round has no %s", path);
     abort();
+}
+
+struct buffer block_rig_read_real(unsigned sample, size_t object)
+{
+    static const char *const objects[BLOCK_RIG_REAL_OBJECTS] = {
+        "LogicalDisk", "Memory", "Network_Interface", "PhysicalDisk", "Process", "Processor",
+        "System",      "TCPv4"};
+    char name[64];
+
+    snprintf(name, sizeof name, "perfblocks/s%u_%s.bin", sample, objects[object]);
+    return unit_read(unit_shared_file(name));
+}
+
+struct block_rig *block_rig_new_real(void)
+{
+    /* One name a line, after its index and a tab. */
+    struct buffer names = unit_read(unit_shared_file("perfblocks/names.tsv"));
+
+    for (size_t i = 0; i < names.size; i++) {
+        if (names.data[i] == '\t' || names.data[i] == '\n')
+            names.data[i] = '|';
+    }
+    struct block_rig *rig =
+        block_rig_new("\\*\\*", buffer_string(&names), (struct perf_labeller){0});
+    buffer_release(&names);
+    return rig;
+}
+
+void block_rig_feed_real(struct block_rig *rig, unsigned sample)
+{
+    block_rig_begin(rig);
+    for (size_t i = 0; i < BLOCK_RIG_REAL_OBJECTS; i++) {
+        struct buffer bytes = block_rig_read_real(sample, i);
+        struct perf_block block;
+        struct error err;
+
+        assert_true(perf_block_open(&block, fake_bytes(&bytes), &err));
+        perf_decoder_read(rig->decoder, &block, rig->reading);
+        buffer_release(&bytes);
+    }
+    block_rig_end(rig);
 }
 
 uint8_t *block_rig_copy(struct bytes bytes)

@@ -36,6 +36,15 @@ struct text block_rig_problems(struct block_rig *rig);
 /* Fails the test if the round has no such series. */
 const struct sample *block_rig_sample(const struct block_rig *rig, const char *path);
 
+/* Two samples, 0 and 1, of a real machine. Without ../shared/data the test is skipped. */
+enum { BLOCK_RIG_REAL_OBJECTS = 8 };
+/* One object's block, which the caller releases. */
+struct buffer block_rig_read_real(unsigned sample, size_t object);
+/* Selects everything, and has that machine's names. */
+struct block_rig *block_rig_new_real(void);
+/* A whole round, of all the objects. */
+void block_rig_feed_real(struct block_rig *rig, unsigned sample);
+
 /* A copy of just that size, so that the sanitizer sees a read past it. The caller frees it. */
 uint8_t *block_rig_copy(struct bytes bytes);
 /* Overwrites a few bytes or DWORDs, the same ones for the same seed. */

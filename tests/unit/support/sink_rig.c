@@ -38,11 +38,7 @@ void sink_rig_close(struct sink_rig *rig)
 
 size_t sink_rig_count_logged(struct sink_rig *rig, const char *part)
 {
-    size_t count = 0;
-
-    for (const char *at = buffer_string(&rig->logged); (at = strstr(at, part)); at++)
-        count++;
-    return count;
+    return unit_count(buffer_string(&rig->logged), part);
 }
 
 static void on_tick(uv_timer_t *timer)

@@ -25,12 +25,29 @@ void unit_check_contains(const char *string, const char *part, const char *file,
     _fail(file, line);
 }
 
+void unit_check_file(const char *path, const char *expected, const char *file, int line)
+{
+    struct buffer content = unit_read(path);
+
+    unit_check_text(buffer_text(&content), expected, file, line);
+    buffer_release(&content);
+}
+
 void unit_check_near(double actual, double expected, const char *file, int line)
 {
     if (fabs(actual - expected) <= fabs(expected) * 1e-12)
         return;
     print_error("got %.17g, expected %.17g\n", actual, expected);
     _fail(file, line);
+}
+
+size_t unit_count(const char *string, const char *part)
+{
+    size_t count = 0;
+
+    for (const char *at = string; (at = strstr(at, part)); at++)
+        count++;
+    return count;
 }
 
 void unit_keep_input(struct text input)
@@ -74,4 +91,14 @@ const char *unit_shared_file(const char *name)
         skip();
     }
     return path;
+}
+
+struct buffer unit_read(const char *path)
+{
+    struct buffer content = {.limit = 64 << 20};
+    struct error err;
+
+    if (!file_read(path, &content, &err))
+        fail_msg("%s", err.message);
+    return content;
 }

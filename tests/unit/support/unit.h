@@ -1,5 +1,6 @@
-/* What every unit test includes: cmocka, and assertions for tacho's own types. */
+/* What every unit test includes: cmocka, assertions for tacho's own types, and its inputs. */
 #pragma once
+#include "base/buffer.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -16,12 +17,17 @@
 
 #define assert_text(actual, expected) unit_check_text(actual, expected, __FILE__, __LINE__)
 #define assert_contains(string, part) unit_check_contains(string, part, __FILE__, __LINE__)
+#define assert_file(path, expected) unit_check_file(path, expected, __FILE__, __LINE__)
 /* Equal to twelve significant digits. */
 #define assert_near(actual, expected) unit_check_near(actual, expected, __FILE__, __LINE__)
 
 void unit_check_text(struct text actual, const char *expected, const char *file, int line);
 void unit_check_contains(const char *string, const char *part, const char *file, int line);
+void unit_check_file(const char *path, const char *expected, const char *file, int line);
 void unit_check_near(double actual, double expected, const char *file, int line);
+
+/* How many times the part is in the string. */
+size_t unit_count(const char *string, const char *part);
 
 /* Saves an input that a test has made in the folder TACHO_TEST_INPUTS, if that is set, for
  * scripts/fuzz to start from. */
@@ -36,3 +42,5 @@ uint64_t unit_below(uint64_t *seed, uint64_t count);
 /* The path of a file under ../shared/data, valid until the next call. If it is not there, the
  * test is skipped. */
 const char *unit_shared_file(const char *name);
+/* All of a file, which must be there. The caller releases it. */
+struct buffer unit_read(const char *path);

@@ -1,8 +1,9 @@
-#include "os/file.h"
 #include "sinks/delivery/spool_format.h"
 #include "support/unit.h"
 
-/* What tests/data/spool-v1.bin holds. */
+#define SAMPLE TESTS_FOLDER "/data/spool-v1.bin"
+
+/* What the sample holds. */
 enum { FIRST = 100, DELIVERED = 102, END = 104 };
 static const struct {
     uint64_t position;
@@ -13,15 +14,6 @@ static const struct {
     {102, 1, "a 3 1704067201\n"},
     {103, 1, "a 4 1704067202\n"},
 };
-
-static struct buffer read_sample(void)
-{
-    struct buffer file = {.limit = 4096};
-    struct error err;
-
-    assert_true(file_read(TESTS_FOLDER "/data/spool-v1.bin", &file, &err));
-    return file;
-}
 
 /* Fails on any that is not one of the sample's. */
 static size_t count_records(struct text file)
@@ -41,7 +33,7 @@ static size_t count_records(struct text file)
 
 TEST(reads_and_writes_version_1)
 {
-    struct buffer sample = read_sample(), made = {.limit = 4096};
+    struct buffer sample = unit_read(SAMPLE), made = {.limit = 4096};
     struct spool_header header = spool_parse_header(bytes_from_text(buffer_text(&sample)));
 
     assert_int_equal(header.version, 1);
@@ -59,7 +51,7 @@ TEST(reads_and_writes_version_1)
 
 TEST(any_flipped_bit_costs_only_the_part_that_has_it)
 {
-    struct buffer file = read_sample();
+    struct buffer file = unit_read(SAMPLE);
 
     for (size_t bit = 0; bit < 8 * file.size; bit++) {
         uint8_t *byte = (uint8_t *)&file.data[bit / 8];
@@ -76,7 +68,7 @@ TEST(any_flipped_bit_costs_only_the_part_that_has_it)
 
 TEST(a_file_cut_anywhere_gives_its_whole_records)
 {
-    struct buffer file = read_sample();
+    struct buffer file = unit_read(SAMPLE);
     size_t size = 0, whole_size = SPOOL_HEADER_BYTES;
 
     for (size_t i = 0; i < COUNT_OF(records); i++) {

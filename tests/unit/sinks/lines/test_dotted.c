@@ -1,4 +1,3 @@
-#include "os/file.h"
 #include "sinks/lines/dotted.h"
 #include "support/sink_rig.h"
 
@@ -127,12 +126,10 @@ static bool check_vector(const struct text row[COLUMNS])
 
 TEST(matches_the_lines_of_perftaps_own_formatter)
 {
-    struct buffer file = {.limit = 1 << 20};
-    struct error err;
+    struct buffer file = unit_read(unit_shared_file("perftap/wire-vectors.tsv"));
+    struct text rest = buffer_text(&file);
     size_t checked = 0;
 
-    assert_true(file_read(unit_shared_file("perftap/wire-vectors.tsv"), &file, &err));
-    struct text rest = buffer_text(&file);
     rest = text_skip(rest, text_find(rest, '\n') + 1);
     for (struct text line; text_next_part(&rest, '\n', &line);) {
         struct text row[COLUMNS];

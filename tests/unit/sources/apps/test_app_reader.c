@@ -206,11 +206,11 @@ struct forgery {
 
 static void load_sample(char bytes[SAMPLE_SIZE])
 {
-    FILE *file = fopen(TESTS_FOLDER "/data/segment-v1.bin", "rb");
+    struct buffer sample = unit_read(TESTS_FOLDER "/data/segment-v1.bin");
 
-    assert_non_null(file);
-    assert_int_equal(fread(bytes, 1, SAMPLE_SIZE, file), SAMPLE_SIZE);
-    fclose(file);
+    assert_int_equal(sample.size, SAMPLE_SIZE);
+    memcpy(bytes, sample.data, SAMPLE_SIZE);
+    buffer_release(&sample);
 }
 
 /* A live copy of the sample. */
@@ -319,12 +319,8 @@ TEST(one_account_cannot_keep_a_read_checking_tables)
         ((struct segment_header *)all[i].bytes)->counter_count = SEGMENT_MAX_COUNTERS;
     }
     for (size_t reads = 0; reads < 2; reads++) {
-        size_t refused = 0;
-
         app_rig_read(&rig);
-        for (const char *at = buffer_string(&rig.problems); (at = strstr(at, "cut short")); at++)
-            refused++;
-        assert_int_equal(refused, FITTING + reads);
+        assert_int_equal(unit_count(buffer_string(&rig.problems), "cut short"), FITTING + reads);
     }
     for (size_t i = 0; i < COUNT_OF(all); i++)
         tacho_withdraw(all[i].publication);

@@ -1,7 +1,6 @@
 /* Real traces, against what their makers state and what another reader computed. */
 #include "base/calendar.h"
 #include "base/hash.h"
-#include "os/file.h"
 #include "sources/logs/etl_file.h"
 #include "support/block_rig.h"
 #include "support/event_rig.h"
@@ -23,11 +22,7 @@ static const char *shared(const char *name, const char *extension)
 
 static struct buffer content_of(const char *name, const char *extension)
 {
-    struct buffer content = {.limit = 16 << 20};
-    struct error err;
-
-    assert_true(file_read(shared(name, extension), &content, &err));
-    return content;
+    return unit_read(shared(name, extension));
 }
 
 static struct event_rig read_trace(const char *name, enum table_kind table)

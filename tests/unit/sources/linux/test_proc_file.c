@@ -1,4 +1,3 @@
-#include "os/file.h"
 #include "sources/linux/proc_file.h"
 #include "sources/linux/rig.h"
 
@@ -37,13 +36,12 @@ TEST(the_kernels_files_are_read_whole_every_time)
     };
 
     for (size_t i = 0; i < COUNT_OF(files); i++) {
-        struct buffer expected = {.limit = PROC_FILE_MAX_BYTES};
         char path[32];
         struct text text;
         struct error err;
 
         snprintf(path, sizeof path, "/proc/%s", files[i].name);
-        assert_true(file_read(path, &expected, &err));
+        struct buffer expected = unit_read(path);
         for (int round = 0; round < 3; round++) {
             assert_true(proc_file_read(&files[i], "/proc", &text, &err));
             assert_int_equal(count_lines(text), count_lines(buffer_text(&expected)));

@@ -1,8 +1,8 @@
 #include "base/hash.h"
-#include "os/file.h"
 #include "sources/linux/rig.h"
 #include "sources/linux/sources.h"
 
+#include <limits.h>
 #include <stdio.h>
 
 static const struct {
@@ -47,13 +47,11 @@ TEST(every_source_recovers_from_a_damaged_file)
 {
     for (size_t i = 0; i < COUNT_OF(inputs); i++) {
         struct rig *rig = rig_open(inputs[i].class, "linux-vm");
-        struct buffer whole = {.limit = 1 << 20};
         struct buffer damaged = {.limit = 1 << 20};
-        char path[128];
-        struct error err;
+        char path[PATH_MAX];
 
         snprintf(path, sizeof path, "%s/../%s", rig_proc_root(rig), inputs[i].file);
-        assert_true(file_read(path, &whole, &err));
+        struct buffer whole = unit_read(path);
         for (uint64_t seed = 0; seed < DAMAGES_PER_FILE; seed++) {
             rig_write(rig, inputs[i].file, damage(&damaged, buffer_text(&whole), seed));
             rig_try_read(rig);

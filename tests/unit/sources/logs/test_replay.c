@@ -1,5 +1,4 @@
 #include "formats/capture.h"
-#include "os/file.h"
 #include "sources/logs/replay.h"
 #include "support/block_rig.h"
 #include "support/scratch.h"
@@ -57,15 +56,6 @@ static struct text replay_content(struct buffer *content, const char *path)
     return replay_all("f", path);
 }
 
-static struct buffer version_1(void)
-{
-    struct buffer content = {.limit = LIMIT};
-    struct error err;
-
-    assert_true(file_read(VERSION_1, &content, &err));
-    return content;
-}
-
 /* A block with one counter, which gains `rate` a second. */
 static void add_bare(struct buffer *out, unsigned second, const char *host, uint32_t object,
                      uint64_t rate)
@@ -106,21 +96,12 @@ TEST(a_version_1_capture_gives_its_names_and_true_times)
 
 TEST(a_newer_capture_is_refused)
 {
-    struct buffer content = version_1();
+    struct buffer content = unit_read(VERSION_1);
 
     fake_poke(&content, 8, 2);
     assert_text(replay_content(&content, FAULTS),
                 "cannot read f: it is a capture of format version 2, and this tacho reads only up "
                 "to version 1: use a newer tacho");
-}
-
-static size_t count_lines(struct text text)
-{
-    size_t count = 0;
-
-    for (size_t i = 0; i < text.size; i++)
-        count += text.data[i] == '\n';
-    return count;
 }
 
 static size_t end_of_round(struct bytes capture, size_t round)
@@ -137,7 +118,7 @@ static size_t end_of_round(struct bytes capture, size_t round)
 
 TEST(a_capture_cut_anywhere_gives_its_whole_rounds_and_says_so)
 {
-    struct buffer content = version_1();
+    struct buffer content = unit_read(VERSION_1);
 
     for (size_t size = CAPTURE_HEADER_SIZE; size < content.size; size++) {
         size_t rounds = 0;
@@ -147,7 +128,7 @@ TEST(a_capture_cut_anywhere_gives_its_whole_rounds_and_says_so)
         scratch_write("f", text_head(buffer_text(&content), size));
 
         struct text steps = replay_all("f", FAULTS);
-        assert_int_equal(count_lines(steps), rounds);
+        assert_int_equal(unit_count(steps.data, "\n"), rounds);
         assert_true(text_strip_suffix(&steps, ": the capture is cut short;"));
     }
     buffer_release(&content);
@@ -155,7 +136,7 @@ TEST(a_capture_cut_anywhere_gives_its_whole_rounds_and_says_so)
 
 TEST(a_damaged_record_costs_only_its_round)
 {
-    struct buffer content = version_1();
+    struct buffer content = unit_read(VERSION_1);
 
     fake_poke(&content, end_of_round(fake_bytes(&content), 0) + 4, 100000);
     assert_text(replay_content(&content, FAULTS),
@@ -224,7 +205,7 @@ TEST(files_of_other_kinds_are_called_what_they_are)
 
 TEST(corrupted_files_end_and_lose_at_most_a_moment_for_each_fault)
 {
-    struct buffer files[] = {version_1(), three_bare()};
+    struct buffer files[] = {unit_read(VERSION_1), three_bare()};
 
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         /* Each of these seeds makes one fault, which spares what tells the file's kind. */
@@ -234,7 +215,7 @@ TEST(corrupted_files_end_and_lose_at_most_a_moment_for_each_fault)
             block_rig_corrupt(copy + 12, files[i].size - 12, seed);
             scratch_write("f", bytes_as_text((struct bytes){copy, files[i].size}));
             free(copy);
-            assert_true(count_lines(replay_all("f", "\\*\\*")) >= 2);
+            assert_true(unit_count(replay_all("f", "\\*\\*").data, "\n") >= 2);
         }
         buffer_release(&files[i]);
     }

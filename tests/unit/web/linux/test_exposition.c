@@ -1,12 +1,10 @@
 /* Windows' counters under their default names, before Prometheus' own linter. */
 #include "config/counters_file.h"
 #include "config/sets.h"
-#include "os/file.h"
 #include "support/block_rig.h"
 #include "support/sink_rig.h"
 #include "web/snapshot.h"
 
-#include <signal.h>
 #include <sys/wait.h>
 
 enum { COMMAND_NOT_FOUND = 127 };
@@ -27,7 +25,7 @@ static int set_up(void **state)
     rig.table = metric_table_new(
         &(struct metric_table_setup){.encode = snapshot_encode, .log = &rig.sinks.log, "out"});
     *state = &rig;
-    return signal(SIGPIPE, SIG_IGN) == SIG_ERR;
+    return 0;
 }
 
 static int tear_down(void **state)
@@ -57,53 +55,16 @@ static void lint(struct rig *rig, size_t least_count)
     assert_int_equal(status, 0);
 }
 
-static void read_shared(const char *name, struct buffer *content)
-{
-    char path[64];
-    struct error err;
-
-    snprintf(path, sizeof path, "perfblocks/%s", name);
-    buffer_truncate(content, 0);
-    assert_true(file_read(unit_shared_file(path), content, &err));
-}
-
-/* One name a line, after its index and a tab. */
-static const char *read_name_table(struct buffer *content)
-{
-    read_shared("names.tsv", content);
-    for (size_t i = 0; i < content->size; i++) {
-        if (content->data[i] == '\t' || content->data[i] == '\n')
-            content->data[i] = '|';
-    }
-    return buffer_string(content);
-}
-
 TEST(real_blocks_are_clean_and_lose_nothing)
 {
-    static const char *const files[] = {
-        "s0_LogicalDisk.bin",  "s0_Memory.bin",  "s0_Network_Interface.bin",
-        "s0_PhysicalDisk.bin", "s0_Process.bin", "s0_Processor.bin",
-        "s0_System.bin",       "s0_TCPv4.bin",
-    };
     struct rig *rig = *state;
-    struct block_rig *blocks =
-        block_rig_new("\\*\\*", read_name_table(&rig->text), (struct perf_labeller){0});
+    struct block_rig *blocks = block_rig_new_real();
 
-    block_rig_begin(blocks);
-    for (size_t i = 0; i < COUNT_OF(files); i++) {
-        struct perf_block block;
-        struct error err;
-
-        read_shared(files[i], &rig->text);
-        assert_true(perf_block_open(&block, fake_bytes(&rig->text), &err));
-        perf_decoder_read(blocks->decoder, &block, blocks->reading);
-    }
-    block_rig_end(blocks);
+    block_rig_feed_real(blocks, 0);
 
     const struct round round = tracker_round(blocks->tracker);
     metric_table_update(rig->table, &round);
     block_rig_free(blocks);
-    buffer_truncate(&rig->text, 0);
     lint(rig, 1400);
     assert_text(buffer_text(&rig->sinks.logged), "");
     assert_contains(buffer_string(&rig->text), "\ntacho_system_processes 50\n");
