@@ -1,21 +1,12 @@
-#include "support/unit.h"
+#include "support/paths.h"
 
 #include "model/path.h"
 
 #include <string.h>
 
-static struct path parse(const char *text)
-{
-    struct path path;
-    struct error err;
-
-    assert_true(path_parse(text_from(text), &path, &err));
-    return path;
-}
-
 static bool selects(const char *path, const char *instance)
 {
-    return path_selects_instance(parse(path), text_from(instance));
+    return path_selects_instance(paths_parse(path), text_from(instance));
 }
 
 TEST(paths_from_perfmon_need_no_escaping)
@@ -34,7 +25,7 @@ TEST(paths_from_perfmon_need_no_escaping)
     };
 
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        struct path path = parse(cases[i][0]);
+        struct path path = paths_parse(cases[i][0]);
         struct buffer again = {.limit = 200};
 
         assert_text(path.host, cases[i][1]);

@@ -1,5 +1,5 @@
 #include "model/reading.h"
-#include "support/unit.h"
+#include "support/paths.h"
 
 TEST(hosts_and_objects_past_their_limits_are_reported)
 {
@@ -37,16 +37,11 @@ TEST(a_range_of_counters_is_wanted_if_a_path_that_is_due_names_one_of_them)
     static const struct counter_def counters[] = {
         {"A", COUNTER_VALUE}, {"B", COUNTER_VALUE}, {"C", COUNTER_VALUE}, {"D", COUNTER_VALUE}};
     static const struct schema schema = {"Object", "", false, counters, COUNT_OF(counters)};
-    struct rule fast = {.interval_ms = 1000, .origin = ""};
-    struct rule slow = {.interval_ms = 60000, .origin = ""};
-    struct selection *selection = selection_new();
+    struct selection *selection = paths_select("\\Object\\B|slow \\Object\\D");
     struct reading *reading = reading_new("here");
-    struct error err;
 
-    assert_true(path_parse(TEXT_OF("\\Object\\B"), &fast.path, &err) &&
-                path_parse(TEXT_OF("\\Object\\D"), &slow.path, &err) &&
-                selection_add(selection, fast, &err) && selection_add(selection, slow, &err));
-    reading_begin(reading, (struct question){selection, selection_interval_of(selection, &fast)});
+    reading_begin(reading, (struct question){
+                               selection, selection_interval_of(selection, &selection->rules[0])});
 
     const struct frame *frame = reading_frame(reading, &schema);
     assert_true(reading_wants_any(reading, frame, 0, 1));

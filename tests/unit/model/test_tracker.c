@@ -1,5 +1,5 @@
 /* Selection, readings and the tracker together: from a source's rows to a round. */
-#include "support/unit.h"
+#include "support/paths.h"
 
 #include "base/number.h"
 #include "model/tracker.h"
@@ -50,16 +50,10 @@ static int tear_down(void **state)
 
 static void select_lines(struct rig *rig, const struct line *lines)
 {
-    struct error err;
-
     selection_release(rig->selection);
     rig->selection = selection_new();
-    for (; lines->path; lines++) {
-        struct rule rule = {.interval_ms = lines->interval_ms, .origin = ""};
-
-        assert_true(path_parse(text_from(lines->path), &rule.path, &err));
-        assert_true(selection_add(rig->selection, rule, &err));
-    }
+    for (; lines->path; lines++)
+        paths_add(rig->selection, lines->path, lines->interval_ms);
     if (rig->tracker)
         tracker_select(rig->tracker, rig->selection);
     else

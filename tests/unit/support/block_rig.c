@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/number.h"
+#include "support/paths.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,14 +12,10 @@ enum { LIMIT = 64 << 20 };
 struct block_rig *block_rig_new(const char *path, const char *names, struct perf_labeller labeller)
 {
     struct block_rig *rig = calloc(1, sizeof *rig);
-    struct rule rule = {.interval_ms = 1000};
-    struct error err;
 
     assert_non_null(rig);
     rig->text.limit = LIMIT;
-    rig->selection = selection_new();
-    assert_true(path_parse(text_from(path), &rule.path, &err));
-    assert_true(selection_add(rig->selection, rule, &err));
+    rig->selection = paths_select(path);
     rig->decoder = perf_decoder_new(&rig->names, labeller);
     rig->reading = reading_new("here");
     rig->tracker = tracker_new(rig->selection);
@@ -135,10 +132,8 @@ struct text block_rig_problems(struct block_rig *rig)
 const struct sample *block_rig_sample(const struct block_rig *rig, const char *path)
 {
     struct round round = tracker_round(rig->tracker);
-    struct path wanted;
-    struct error err;
+    struct path wanted = paths_parse(path);
 
-    assert_true(path_parse(text_from(path), &wanted, &err));
     for (size_t i = 0; i < round.sample_count; i++) {
         struct path found = series_path(round.samples[i].series);
 

@@ -3,6 +3,7 @@
 #include "base/calendar.h"
 #include "base/hash.h"
 #include "history/rerun.h"
+#include "support/paths.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -32,21 +33,9 @@ static uint64_t roll(struct history_rig *rig, uint64_t sides)
 static struct selection *select_all(void)
 {
     struct selection *selection = selection_new();
-    struct rule rule = {.interval_ms = 3000, .origin = ""};
-    struct error err;
 
-    assert_true(path_parse(TEXT_OF("\\*\\*"), &rule.path, &err));
-    assert_true(selection_add(selection, rule, &err));
+    paths_add(selection, "\\*\\*", 3000);
     return selection;
-}
-
-static void select_fast(struct selection *selection, const char *path)
-{
-    struct rule rule = {.interval_ms = 1000, .origin = ""};
-    struct error err;
-
-    assert_true(path_parse(text_from(path), &rule.path, &err));
-    assert_true(selection_add(selection, rule, &err));
 }
 
 void history_rig_crash(struct history_rig *rig)
@@ -63,8 +52,8 @@ void history_rig_open(struct history_rig *rig)
                                 .time_ns = HISTORY_RIG_START_NS,
                                 .selection = select_all(),
                                 .reading = reading_new("here")};
-    select_fast(rig->selection, "\\Process(w3wp*)\\*e*");
-    select_fast(rig->selection, "\\Process(_Total)\\Level");
+    paths_add(rig->selection, "\\Process(w3wp*)\\*e*", 1000);
+    paths_add(rig->selection, "\\Process(_Total)\\Level", 1000);
     rig->tracker = tracker_new(rig->selection);
     history_rig_crash(rig);
 }

@@ -1,5 +1,6 @@
 #include "base/calendar.h"
 #include "os/file.h"
+#include "support/paths.h"
 #include "support/scratch.h"
 #include "web/archive_file.h"
 
@@ -71,9 +72,8 @@ static void close_rig(struct rig *rig)
 static const char *series(struct rig *rig, const char *text, struct archive_choice choice,
                           struct archive_limits limits)
 {
-    struct path path;
+    struct path path = paths_parse(text);
 
-    assert_true(path_parse(text_from(text), &path, &rig->err.cause));
     choice.paths = &path;
     choice.path_count = 1;
     buffer_truncate(&rig->json, 0);

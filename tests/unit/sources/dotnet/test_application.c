@@ -1,6 +1,6 @@
 #include "base/calendar.h"
 #include "sources/dotnet/application.h"
-#include "support/unit.h"
+#include "support/paths.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -14,16 +14,10 @@ struct rig {
 
 static struct rig open_rig(const char *path)
 {
-    struct rig rig = {{.collector = {true}, .metrics = {dotnet_catalog_new()}},
-                      selection_new(),
-                      reading_new(""),
-                      {.limit = 1 << 20}};
-    struct rule rule = {.interval_ms = 1000, .origin = ""};
-    struct error err;
-
-    assert_true(path_parse(text_from(path), &rule.path, &err));
-    assert_true(selection_add(rig.selection, rule, &err));
-    return rig;
+    return (struct rig){{.collector = {true}, .metrics = {dotnet_catalog_new()}},
+                        paths_select(path),
+                        reading_new(""),
+                        {.limit = 1 << 20}};
 }
 
 static void close_rig(struct rig *rig)

@@ -1,5 +1,5 @@
 #include "sources/dotnet/needs.h"
-#include "support/unit.h"
+#include "support/paths.h"
 
 #include <inttypes.h>
 
@@ -96,15 +96,9 @@ TEST(meters_are_asked_for_by_instrument_where_the_path_names_one)
 
 TEST(the_frameworks_objects_are_not_ours)
 {
-    struct path path;
-    struct error err;
-
-    assert_true(path_parse(TEXT_OF("\\.NET CLR Memory(*)\\*"), &path, &err));
-    assert_false(dotnet_path_is_ours(path));
-    assert_true(path_parse(TEXT_OF("\\*(*)\\% Processor Time"), &path, &err));
-    assert_false(dotnet_path_is_ours(path));
-    assert_true(path_parse(TEXT_OF("\\.NET*(*)\\*"), &path, &err));
-    assert_true(dotnet_path_is_ours(path));
+    assert_false(dotnet_path_is_ours(paths_parse("\\.NET CLR Memory(*)\\*")));
+    assert_false(dotnet_path_is_ours(paths_parse("\\*(*)\\% Processor Time")));
+    assert_true(dotnet_path_is_ours(paths_parse("\\.NET*(*)\\*")));
 }
 
 int main(void)

@@ -1,6 +1,7 @@
 #include "sources/linux/rig.h"
 
 #include "model/cook.h"
+#include "support/paths.h"
 #include "support/scratch.h"
 
 #include <limits.h>
@@ -79,23 +80,10 @@ void rig_close(struct rig *rig)
     free(rig);
 }
 
-static struct path parse(const char *text)
-{
-    struct path path;
-    struct error err;
-
-    if (!path_parse(text_from(text), &path, &err))
-        fail_msg("%s", err.message);
-    return path;
-}
-
 void rig_select(struct rig *rig, const char *path)
 {
-    struct error err;
-
     selection_release(rig->selection);
-    rig->selection = selection_new();
-    assert_true(selection_add(rig->selection, (struct rule){parse(path), 1000, ""}, &err));
+    rig->selection = paths_select(path);
 }
 
 const char *rig_proc_root(const struct rig *rig)
@@ -164,7 +152,7 @@ struct place {
 
 static struct place find_place(const struct rig *rig, const char *text)
 {
-    struct path path = parse(text);
+    struct path path = paths_parse(text);
     const struct frame *frame = find_frame(rig->last, path.object);
 
     for (size_t row = 0; frame && row < frame->row_count; row++) {

@@ -6,7 +6,7 @@ static const struct schema *const builtin[] = {&processor, NULL};
 
 static void plan(struct routes *routes, const char *english, const char *paths)
 {
-    struct selection *selection = rig_select(paths);
+    struct selection *selection = paths_select(paths);
     struct perf_names names = {0};
 
     rig_load(&names, PERF_TABLE_NAMES, english);
