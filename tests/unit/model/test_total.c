@@ -116,16 +116,12 @@ TEST(a_counter_that_was_not_read_is_absent_and_loses_nothing)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup_teardown(counts_are_summed_and_times_averaged, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(a_rate_does_not_dip_when_an_instance_leaves, set_up,
-                                        tear_down),
-        cmocka_unit_test_setup_teardown(a_rate_does_not_spike_when_an_instance_joins_or_is_reset,
-                                        set_up, tear_down),
-        cmocka_unit_test_setup_teardown(a_bad_read_of_one_instance_is_no_spike_in_the_total, set_up,
-                                        tear_down),
-        cmocka_unit_test_setup_teardown(all_that_a_newborn_has_counted_is_news, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(a_counter_that_was_not_read_is_absent_and_loses_nothing,
-                                        set_up, tear_down),
+        TEST_WITH_RIG(counts_are_summed_and_times_averaged),
+        TEST_WITH_RIG(a_rate_does_not_dip_when_an_instance_leaves),
+        TEST_WITH_RIG(a_rate_does_not_spike_when_an_instance_joins_or_is_reset),
+        TEST_WITH_RIG(a_bad_read_of_one_instance_is_no_spike_in_the_total),
+        TEST_WITH_RIG(all_that_a_newborn_has_counted_is_news),
+        TEST_WITH_RIG(a_counter_that_was_not_read_is_absent_and_loses_nothing),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

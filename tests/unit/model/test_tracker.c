@@ -293,31 +293,22 @@ TEST(a_second_instance_with_one_identity_is_dropped_and_counted)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup_teardown(differences_go_by_identity_when_a_name_moves, set_up,
-                                        tear_down),
-        cmocka_unit_test_setup_teardown(a_replaced_instance_gives_a_gap, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(a_series_knows_whether_a_path_names_its_instance, set_up,
-                                        tear_down),
-        cmocka_unit_test_setup_teardown(a_wildcard_takes_in_later_instances, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(
-            a_series_that_two_paths_select_comes_once_at_the_shorter_interval, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(an_exclusion_wins_wherever_it_stands, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(a_host_selects_only_its_own, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(a_source_is_told_just_what_is_due, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(a_source_can_tell_that_only_one_instance_is_ever_wanted,
-                                        set_up, tear_down),
-        cmocka_unit_test_setup_teardown(a_new_selection_keeps_rates_going, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(a_serial_changes_with_the_name_and_a_slot_is_used_again,
-                                        set_up, tear_down),
-        cmocka_unit_test_setup_teardown(an_object_that_is_gone_ends_its_series, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(
-            instances_that_come_and_go_between_their_rounds_are_not_kept, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(a_name_that_is_spelt_out_is_found_as_instances_change,
-                                        set_up, tear_down),
-        cmocka_unit_test_setup_teardown(a_jump_of_the_clock_is_a_gap_at_every_interval, set_up,
-                                        tear_down),
-        cmocka_unit_test_setup_teardown(a_second_instance_with_one_identity_is_dropped_and_counted,
-                                        set_up, tear_down),
+        TEST_WITH_RIG(differences_go_by_identity_when_a_name_moves),
+        TEST_WITH_RIG(a_replaced_instance_gives_a_gap),
+        TEST_WITH_RIG(a_series_knows_whether_a_path_names_its_instance),
+        TEST_WITH_RIG(a_wildcard_takes_in_later_instances),
+        TEST_WITH_RIG(a_series_that_two_paths_select_comes_once_at_the_shorter_interval),
+        TEST_WITH_RIG(an_exclusion_wins_wherever_it_stands),
+        TEST_WITH_RIG(a_host_selects_only_its_own),
+        TEST_WITH_RIG(a_source_is_told_just_what_is_due),
+        TEST_WITH_RIG(a_source_can_tell_that_only_one_instance_is_ever_wanted),
+        TEST_WITH_RIG(a_new_selection_keeps_rates_going),
+        TEST_WITH_RIG(a_serial_changes_with_the_name_and_a_slot_is_used_again),
+        TEST_WITH_RIG(an_object_that_is_gone_ends_its_series),
+        TEST_WITH_RIG(instances_that_come_and_go_between_their_rounds_are_not_kept),
+        TEST_WITH_RIG(a_name_that_is_spelt_out_is_found_as_instances_change),
+        TEST_WITH_RIG(a_jump_of_the_clock_is_a_gap_at_every_interval),
+        TEST_WITH_RIG(a_second_instance_with_one_identity_is_dropped_and_counted),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

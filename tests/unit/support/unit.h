@@ -14,6 +14,8 @@
 
 /* Starts a test function. */
 #define TEST(name) static void name(__attribute__((unused)) void **state)
+/* Lists a test that runs between its file's set_up and tear_down. */
+#define TEST_WITH_RIG(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 #define assert_text(actual, expected) unit_check_text(actual, expected, __FILE__, __LINE__)
 #define assert_contains(string, part) unit_check_contains(string, part, __FILE__, __LINE__)

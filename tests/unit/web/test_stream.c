@@ -104,12 +104,9 @@ TEST(series_past_the_limit_get_a_notice_and_a_laggard_is_dropped)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup_teardown(a_name_that_passes_on_ends_before_its_new_value, set_up,
-                                        tear_down),
-        cmocka_unit_test_setup_teardown(a_series_ends_only_when_it_was_due_and_has_not_come_late,
-                                        set_up, tear_down),
-        cmocka_unit_test_setup_teardown(series_past_the_limit_get_a_notice_and_a_laggard_is_dropped,
-                                        set_up, tear_down),
+        TEST_WITH_RIG(a_name_that_passes_on_ends_before_its_new_value),
+        TEST_WITH_RIG(a_series_ends_only_when_it_was_due_and_has_not_come_late),
+        TEST_WITH_RIG(series_past_the_limit_get_a_notice_and_a_laggard_is_dropped),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -320,33 +320,20 @@ TEST(windows_exporter_counts_processors)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup_teardown(a_series_is_kept_until_it_is_due_and_then_ends_once, set_up,
-                                        tear_down),
-        cmocka_unit_test_setup_teardown(what_a_slow_source_gives_is_kept_until_its_next_answer,
-                                        set_up, tear_down),
-        cmocka_unit_test_setup_teardown(
-            a_slow_source_is_awaited_for_a_minute_from_when_it_is_due_or_until_a_reload, set_up,
-            tear_down),
-        cmocka_unit_test_setup_teardown(a_successor_in_a_late_answer_is_no_clash, set_up,
-                                        tear_down),
-        cmocka_unit_test_setup_teardown(new_serials_and_slots_for_the_same_names_are_no_end, set_up,
-                                        tear_down),
-        cmocka_unit_test_setup_teardown(a_reset_moves_the_start_and_a_lone_zero_is_not_believed,
-                                        set_up, tear_down),
-        cmocka_unit_test_setup_teardown(
-            a_start_time_does_not_follow_jitter_but_a_clock_that_was_set, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(a_rate_needs_no_cooked_value_but_a_gauge_does, set_up,
-                                        tear_down),
-        cmocka_unit_test_setup_teardown(a_total_needs_a_path_that_names_it, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(labels_are_sorted_clean_and_never_twice, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(
-            counters_that_clean_to_one_name_are_numbered_and_logged_once, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(of_one_quantity_in_several_units_the_finest_is_served,
-                                        set_up, tear_down),
-        cmocka_unit_test_setup_teardown(
-            of_two_series_with_one_name_the_holder_stays_and_the_other_is_counted, set_up,
-            tear_down),
-        cmocka_unit_test_setup_teardown(windows_exporter_counts_processors, set_up, tear_down),
+        TEST_WITH_RIG(a_series_is_kept_until_it_is_due_and_then_ends_once),
+        TEST_WITH_RIG(what_a_slow_source_gives_is_kept_until_its_next_answer),
+        TEST_WITH_RIG(a_slow_source_is_awaited_for_a_minute_from_when_it_is_due_or_until_a_reload),
+        TEST_WITH_RIG(a_successor_in_a_late_answer_is_no_clash),
+        TEST_WITH_RIG(new_serials_and_slots_for_the_same_names_are_no_end),
+        TEST_WITH_RIG(a_reset_moves_the_start_and_a_lone_zero_is_not_believed),
+        TEST_WITH_RIG(a_start_time_does_not_follow_jitter_but_a_clock_that_was_set),
+        TEST_WITH_RIG(a_rate_needs_no_cooked_value_but_a_gauge_does),
+        TEST_WITH_RIG(a_total_needs_a_path_that_names_it),
+        TEST_WITH_RIG(labels_are_sorted_clean_and_never_twice),
+        TEST_WITH_RIG(counters_that_clean_to_one_name_are_numbered_and_logged_once),
+        TEST_WITH_RIG(of_one_quantity_in_several_units_the_finest_is_served),
+        TEST_WITH_RIG(of_two_series_with_one_name_the_holder_stays_and_the_other_is_counted),
+        TEST_WITH_RIG(windows_exporter_counts_processors),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

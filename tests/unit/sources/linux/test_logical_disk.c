@@ -137,15 +137,11 @@ TEST(without_the_hosts_files_our_own_view_is_taken)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup_teardown(local_mounts_are_read_without_a_prober, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(a_risky_mount_gets_a_prober_only_once_it_is_selected,
-                                        set_up, tear_down),
-        cmocka_unit_test_setup_teardown(io_comes_from_the_device_and_outlasts_a_change_of_the_table,
-                                        set_up, tear_down),
-        cmocka_unit_test_setup_teardown(a_mount_that_fails_is_named_and_one_that_has_gone_is_not,
-                                        set_up, tear_down),
-        cmocka_unit_test_setup_teardown(without_the_hosts_files_our_own_view_is_taken, set_up,
-                                        tear_down),
+        TEST_WITH_RIG(local_mounts_are_read_without_a_prober),
+        TEST_WITH_RIG(a_risky_mount_gets_a_prober_only_once_it_is_selected),
+        TEST_WITH_RIG(io_comes_from_the_device_and_outlasts_a_change_of_the_table),
+        TEST_WITH_RIG(a_mount_that_fails_is_named_and_one_that_has_gone_is_not),
+        TEST_WITH_RIG(without_the_hosts_files_our_own_view_is_taken),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

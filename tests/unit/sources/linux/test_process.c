@@ -298,25 +298,17 @@ TEST(the_io_of_a_reaped_child_is_not_its_parents)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup_teardown(each_counter_comes_from_its_field, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(what_cannot_be_read_is_absent, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(a_name_may_hold_anything, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(a_kernel_worker_is_named_without_its_job, set_up,
-                                        tear_down),
-        cmocka_unit_test_setup_teardown(a_cut_name_is_completed_only_by_its_own_program, set_up,
-                                        tear_down),
-        cmocka_unit_test_setup_teardown(a_zombie_is_no_instance_unless_a_thread_lives_on, set_up,
-                                        tear_down),
-        cmocka_unit_test_setup_teardown(namesakes_are_numbered_by_age_and_keep_their_identity,
-                                        set_up, tear_down),
-        cmocka_unit_test_setup_teardown(the_total_counts_a_newborn_wholly_and_a_latecomer_not,
-                                        set_up, tear_down),
-        cmocka_unit_test_setup_teardown(only_the_files_of_selected_instances_are_read, set_up,
-                                        tear_down),
-        cmocka_unit_test_setup_teardown(the_unit_is_found_in_either_version_of_cgroup, set_up,
-                                        tear_down),
-        cmocka_unit_test_setup_teardown(the_io_of_a_reaped_child_is_not_its_parents, set_up,
-                                        tear_down),
+        TEST_WITH_RIG(each_counter_comes_from_its_field),
+        TEST_WITH_RIG(what_cannot_be_read_is_absent),
+        TEST_WITH_RIG(a_name_may_hold_anything),
+        TEST_WITH_RIG(a_kernel_worker_is_named_without_its_job),
+        TEST_WITH_RIG(a_cut_name_is_completed_only_by_its_own_program),
+        TEST_WITH_RIG(a_zombie_is_no_instance_unless_a_thread_lives_on),
+        TEST_WITH_RIG(namesakes_are_numbered_by_age_and_keep_their_identity),
+        TEST_WITH_RIG(the_total_counts_a_newborn_wholly_and_a_latecomer_not),
+        TEST_WITH_RIG(only_the_files_of_selected_instances_are_read),
+        TEST_WITH_RIG(the_unit_is_found_in_either_version_of_cgroup),
+        TEST_WITH_RIG(the_io_of_a_reaped_child_is_not_its_parents),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -147,11 +147,10 @@ TEST(a_gauge_that_windows_exporter_calls_a_total_stays_a_gauge)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup_teardown(real_blocks_are_clean_and_lose_nothing, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(the_names_in_the_sets_are_clean, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(awkward_names_are_clean, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(a_gauge_that_windows_exporter_calls_a_total_stays_a_gauge,
-                                        set_up, tear_down),
+        TEST_WITH_RIG(real_blocks_are_clean_and_lose_nothing),
+        TEST_WITH_RIG(the_names_in_the_sets_are_clean),
+        TEST_WITH_RIG(awkward_names_are_clean),
+        TEST_WITH_RIG(a_gauge_that_windows_exporter_calls_a_total_stays_a_gauge),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
