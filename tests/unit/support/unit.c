@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <uv.h>
 
 void unit_check_text(struct text actual, const char *expected, const char *file, int line)
 {
@@ -39,6 +40,15 @@ void unit_check_near(double actual, double expected, const char *file, int line)
         return;
     print_error("got %.17g, expected %.17g\n", actual, expected);
     _fail(file, line);
+}
+
+void unit_pause(unsigned turns)
+{
+    enum { PAUSE_MS = 10, PATIENCE_MS = 30000 };
+
+    if (turns >= PATIENCE_MS / PAUSE_MS)
+        fail_msg("waited in vain");
+    uv_sleep(PAUSE_MS);
 }
 
 size_t unit_count(const char *string, const char *part)

@@ -28,6 +28,10 @@ void unit_check_contains(const char *string, const char *part, const char *file,
 void unit_check_file(const char *path, const char *expected, const char *file, int line);
 void unit_check_near(double actual, double expected, const char *file, int line);
 
+/* A loop that pauses between its turns, and fails the test after half a minute of pauses. */
+#define WHILE(condition) for (unsigned turns = 0; (condition); unit_pause(++turns))
+void unit_pause(unsigned turns);
+
 /* How many times the part is in the string. */
 size_t unit_count(const char *string, const char *part);
 

@@ -1,13 +1,8 @@
-#include "support/unit.h"
+#include "support/sink_rig.h"
 
 #include "web/errands.h"
 
 #include <stdlib.h>
-
-static void do_nothing(uv_timer_t *timer)
-{
-    (void)timer;
-}
 
 /* The job does not start before the loop runs, so it is as late as one that was stuck. */
 static void ask_and_free(const char *query, enum topic topic, const char *expected)
@@ -17,35 +12,26 @@ static void ask_and_free(const char *query, enum topic topic, const char *expect
     struct replay_options *file = malloc(sizeof *file);
     char *texts[] = {text_duplicate(TEXT_OF("a guess\n")), text_duplicate(TEXT_OF("gone.etl")),
                      text_duplicate(TEXT_OF("+02:00"))};
-    uv_loop_t loop;
-    struct error err;
+    struct sink_rig rig;
 
     buffer_add_string(&request.body, query);
-    assert_int_equal(uv_loop_init(&loop), 0);
+    sink_rig_open(&rig);
     *file = REPLAY_OPTIONS(NULL);
     file->zone.name = texts[2];
 
     struct dialog *dialog = dialog_new(&request, (int)topic);
-    struct errands errands = {workers_open(&loop, &err)};
+    struct errands errands = {rig.context.workers};
     errands_ask(&errands, dialog, &(struct about){ABOUT_FILE, "t", .warnings = text_from(texts[0])},
                 &(struct archive){.trace = texts[1], .file = file});
     free(file);
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         free(texts[i]);
 
-    uv_timer_t tick;
-    uv_timer_init(&loop, &tick);
-    while (errands.running[LANE_QUICK] + errands.running[LANE_QUERIES] > 0) {
-        uv_timer_start(&tick, do_nothing, 1, 0);
-        uv_run(&loop, UV_RUN_DEFAULT);
-    }
+    RUN_UNTIL(&rig, errands.running[LANE_QUICK] + errands.running[LANE_QUERIES] == 0);
     assert_int_equal(dialog_take(dialog, &answer), DIALOG_ANSWERED);
     assert_contains(buffer_string(&answer.bytes), expected);
 
-    workers_close(errands.workers);
-    uv_close((uv_handle_t *)&tick, NULL);
-    uv_run(&loop, UV_RUN_DEFAULT);
-    assert_int_equal(uv_loop_close(&loop), 0);
+    sink_rig_close(&rig);
     dialog_abandon(dialog);
     buffer_release(&answer.bytes);
     buffer_release(&request.body);

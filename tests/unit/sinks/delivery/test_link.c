@@ -309,7 +309,7 @@ TEST(a_close_that_runs_out_of_time_stops_pausing)
     open_link(scene);
     send_large_round(scene, "a\n", "b\n", 150);
     close_link(scene);
-    uv_sleep(SINK_FLUSH_MS);
+    uv_sleep(SINK_FLUSH_MS); /* a loop that is held up until the time is over */
     RUN_UNTIL(&scene->rig, scene->receiver.received.size == 150 * strlen("a\n" RECEIVER_END));
     scene_free(scene);
 }

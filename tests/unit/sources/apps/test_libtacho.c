@@ -100,6 +100,16 @@ static void end_work(void *unused)
     tacho_end(stats, BUSY);
 }
 
+/* Once its clock has moved on. */
+static struct cell busy_after(struct cell before)
+{
+    struct cell after;
+
+    WHILE ((after = cell_of("Busy")).second <= before.second)
+        continue;
+    return after;
+}
+
 TEST(work_counts_while_in_progress_and_may_end_on_another_thread)
 {
     uv_thread_t thread;
@@ -109,18 +119,15 @@ TEST(work_counts_while_in_progress_and_may_end_on_another_thread)
     tacho_begin(stats, BUSY);
 
     struct cell before = cell_of("Busy");
-    uv_sleep(2);
-    struct cell after = cell_of("Busy");
-    assert_true(after.second > before.second);
+    struct cell after = busy_after(before);
     assert_int_equal(after.value - before.value, 2 * (after.second - before.second));
 
     tacho_end(stats, BUSY);
     assert_int_equal(uv_thread_create(&thread, end_work, NULL), 0);
     uv_thread_join(&thread);
     before = cell_of("Busy");
-    uv_sleep(2);
     assert_true(before.value >= after.value);
-    assert_int_equal(cell_of("Busy").value, before.value);
+    assert_int_equal(busy_after(before).value, before.value);
     finish();
 }
 

@@ -3,7 +3,6 @@
 
 #include <sys/statvfs.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #define ROOT "1 0 8:1 / / rw - ext4 /dev/sda1 rw\n"
 #define DATA "2 1 8:2 / /data rw - xfs /dev/sda2 rw\n"
@@ -28,22 +27,16 @@ static bool has_children(void)
     return waitpid(-1, NULL, WNOHANG) == 0;
 }
 
-/* A prober's answer can miss a read on a busy machine. */
-static void read_until_present(struct rig *rig, const char *path)
+static bool read_has(struct rig *rig, const char *path)
 {
-    for (int tries = 0; tries < 3000; tries++, usleep(10000)) {
-        rig_try_read(rig);
-        if (rig_cell(rig, path).is_present)
-            return;
-    }
-    fail_msg("%s never came", path);
+    rig_try_read(rig);
+    return rig_cell(rig, path).is_present;
 }
 
 static void wait_until_childless(void)
 {
-    for (int tries = 0; tries < 3000 && has_children(); tries++)
-        usleep(10000);
-    assert_false(has_children());
+    WHILE (has_children())
+        continue;
 }
 
 static uint64_t megabytes_of(const char *path)
@@ -82,7 +75,9 @@ TEST(a_risky_mount_gets_a_prober_only_once_it_is_selected)
     assert_false(has_children());
 
     rig_select(rig, "\\LogicalDisk(_Total)\\Total Megabytes");
-    read_until_present(rig, "\\LogicalDisk(/nas)\\Total Megabytes");
+    /* A prober's answer can miss a read on a busy machine. */
+    WHILE (!read_has(rig, "\\LogicalDisk(/nas)\\Total Megabytes"))
+        continue;
     assert_int_equal(rig_raw(rig, "\\LogicalDisk(_Total)\\Total Megabytes"),
                      2 * megabytes_of(rig_proc_root(rig)));
     assert_true(has_children());

@@ -8,10 +8,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* For 30 s at most. */
-#define WHILE(condition) \
-    for (int tries = 0; (condition); usleep(10000), assert_true(++tries < 3000))
-
 static pid_t first_prober(const struct mount_survey *survey)
 {
     assert_true(survey->count > 0);
@@ -24,8 +20,8 @@ static void run_until_answered(struct mount_survey *survey, struct mount_query *
     struct mount_query *last = queries[count - 1];
 
     last->space = (struct mount_space){0};
-    WHILE(last->space.size_bytes == 0 && last->space.error == 0)
-    mount_survey_run(survey, queries, count);
+    WHILE (last->space.size_bytes == 0 && last->space.error == 0)
+        mount_survey_run(survey, queries, count);
 }
 
 static void freeze(pid_t pid)
@@ -49,8 +45,8 @@ TEST(a_prober_holds_no_descriptor_of_ours_and_is_reaped)
 
     pid_t pid = first_prober(&survey);
     mount_survey_release(&survey);
-    WHILE(kill(pid, 0) == 0)
-    continue;
+    WHILE (kill(pid, 0) == 0)
+        continue;
 }
 
 TEST(a_silent_mount_holds_one_prober_and_recovers)
@@ -62,22 +58,21 @@ TEST(a_silent_mount_holds_one_prober_and_recovers)
     struct error err;
 
     run_until_answered(&survey, queries, 1);
-    WHILE(dead.is_asked)
-    {
+    WHILE (dead.is_asked) {
         dead.is_wanted = false;
         mount_survey_run(&survey, queries, 1);
     }
     dead.is_wanted = true;
     freeze(first_prober(&survey));
-    WHILE(mount_survey_check(&survey, &dead, &err))
-    run_until_answered(&survey, queries, 2);
+    WHILE (mount_survey_check(&survey, &dead, &err))
+        run_until_answered(&survey, queries, 2);
     assert_contains(err.message, "has not answered for 2 s");
     assert_true(mount_survey_check(&survey, &live, &err));
     assert_int_equal(survey.count, 2);
 
     kill(first_prober(&survey), SIGCONT);
-    WHILE(!mount_survey_check(&survey, &dead, &err))
-    mount_survey_run(&survey, queries, 2);
+    WHILE (!mount_survey_check(&survey, &dead, &err))
+        mount_survey_run(&survey, queries, 2);
     mount_survey_release(&survey);
 }
 
@@ -90,8 +85,8 @@ TEST(a_prober_that_is_killed_is_replaced)
     run_until_answered(&survey, queries, 1);
     pid_t pid = first_prober(&survey);
     kill(pid, SIGKILL);
-    WHILE(kill(pid, 0) == 0)
-    mount_survey_run(&survey, queries, 1);
+    WHILE (kill(pid, 0) == 0)
+        mount_survey_run(&survey, queries, 1);
     run_until_answered(&survey, queries, 1);
     assert_int_equal(query.space.size_bytes, mount_space_of("/").size_bytes);
     assert_int_equal(survey.count, 1);

@@ -201,7 +201,7 @@ TEST(sums_part_at_the_borders_of_utc_windows)
         at_least[first % WINDOWS] += first == last;
         for (int64_t window = first; window <= last; window++)
             at_most[window % WINDOWS]++;
-        uv_sleep(1);
+        uv_sleep(1); /* so that the calls span several windows */
     }
     close_pair(pair);
     expect_and_close(&watch, 500, 0);

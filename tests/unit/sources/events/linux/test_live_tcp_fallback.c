@@ -82,7 +82,7 @@ TEST(the_fallback_leaves_out_a_connection_that_had_ended_before_it_began)
     exchange(pair, 4000, 4000);
     close(pair.client);
     shutdown(pair.server, SHUT_WR);
-    uv_sleep(100);
+    uv_sleep(100); /* its silence must be older than the stream, on the kernel's coarse clock */
     open_unprivileged(&watch, often);
     watch.peer = in6addr_loopback;
     watch.local_port = port;
@@ -124,10 +124,8 @@ TEST(the_fallback_counts_the_notices_that_found_no_room)
     struct watch watch;
 
     open_unprivileged(&watch, often);
-    for (int i = 0; i < 1000 && count_dropped_notices() == 0; i++) {
+    WHILE (count_dropped_notices() == 0)
         make_short_connections(&watch, 100);
-        uv_sleep(10);
-    }
 
     uint32_t dropped = count_dropped_notices();
     catch_up(&watch);

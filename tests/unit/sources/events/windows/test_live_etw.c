@@ -257,8 +257,8 @@ TEST(a_session_that_someone_stops_fails_and_can_be_started_again)
     assert_true(open_stream(&tcp, NULL));
     etw.is_running = false;
     SetEvent(etw.stopped);
-    for (int i = 0; i < 100 && pump(&tcp) == PUMP_MORE;)
-        i++;
+    WHILE (pump(&tcp) == PUMP_MORE)
+        continue;
     assert_contains(tcp.err.message, "stopped by someone else");
     close_stream(&tcp);
     assert_true(open_stream(&tcp, NULL));
