@@ -15,6 +15,7 @@ static struct settings *load(const char *sections)
     char xml[1024];
 
     snprintf(xml, sizeof xml, "<configuration>%s</configuration>", sections);
+    unit_keep_input(text_from(xml));
     const struct setting *root = xml_file_parse(settings, "f", text_from(xml));
     assert_non_null(root);
     perftap_load(settings, root);

@@ -132,12 +132,9 @@ const char *sink_rig_rounds(const char *url, const struct round *rounds, size_t 
     return lines;
 }
 
-const char *sink_rig_lines(const char *url, const struct sample *samples, size_t count)
-{
-    return sink_rig_rounds(url, &(struct round){SINK_RIG_TIME_NS + 1, samples, count}, 1);
-}
-
 const char *sink_rig_line(const char *url, const struct series *series, double value)
 {
-    return sink_rig_lines(url, &(struct sample){series, .value = value}, 1);
+    const struct sample sample = {series, .value = value};
+
+    return sink_rig_rounds(url, &(struct round){SINK_RIG_TIME_NS + 1, &sample, 1}, 1);
 }

@@ -39,9 +39,7 @@ struct series *made_series_init(struct made_series *made, const char *path, uint
 
 /* What a dry run to the URL prints. Valid until the next call. */
 const char *sink_rig_rounds(const char *url, const struct round *rounds, size_t count);
-/* The same for one round. */
-const char *sink_rig_lines(const char *url, const struct sample *samples, size_t count);
-/* The same for one value. */
+/* The same for one round of one value. */
 const char *sink_rig_line(const char *url, const struct series *series, double value);
 
 /* Opens the URL, which must be right, with the rig's context. */

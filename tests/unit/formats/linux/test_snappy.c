@@ -10,17 +10,10 @@ enum { MAX_SIZE = 1 << 20 };
 
 static uint8_t plain[MAX_SIZE];
 
-/* The same numbers in every run. */
-static uint32_t next_random(uint64_t *seed)
-{
-    *seed = *seed * UINT64_C(6364136223846793005) + 1;
-    return (uint32_t)(*seed >> 33);
-}
-
 static void fill_with_noise(uint64_t seed)
 {
     for (size_t i = 0; i < MAX_SIZE; i++)
-        plain[i] = (uint8_t)next_random(&seed);
+        plain[i] = (uint8_t)unit_below(&seed, 256);
 }
 
 /* The parts must hold the first `size` bytes of plain. Releases them, and gives the block's size.
@@ -73,7 +66,7 @@ TEST(copies_of_every_size_and_distance_read_back)
             /* Zeros in between, so that the search is not striding when the copy comes. */
             memset(plain, 0, distances[i]);
             for (size_t k = 0; k < size && k < distances[i]; k++)
-                plain[k] = (uint8_t)next_random(&seed);
+                plain[k] = (uint8_t)unit_below(&seed, 256);
             for (size_t k = 0; k < size; k++)
                 plain[distances[i] + k] = plain[k];
             check(distances[i] + size);
@@ -88,7 +81,7 @@ TEST(labels_shrink_as_much_as_with_libsnappy)
 
     while (lines.size < 200000)
         buffer_add_format(&lines, "tacho_process_bytes{instance=web01,job=tacho,name=p%u} %u\n",
-                          next_random(&seed) % 300, next_random(&seed));
+                          (unsigned)unit_below(&seed, 300), (unsigned)unit_below(&seed, INT32_MAX));
     memcpy(plain, lines.data, lines.size);
 
     size_t theirs = snappy_max_compressed_length(lines.size);
@@ -106,7 +99,7 @@ TEST(parts_join_and_one_that_is_cut_short_is_left_out)
     size_t size = 0;
 
     for (size_t i = 0; i < MAX_SIZE; i++)
-        plain[i] = (uint8_t)(next_random(&seed) % 3);
+        plain[i] = (uint8_t)unit_below(&seed, 3);
     for (size_t part_size = 0; part_size < 100000; part_size = part_size * 3 + 1) {
         snappy_add_part(&parts, (struct bytes){plain + size, part_size});
         size += part_size;
@@ -127,7 +120,7 @@ TEST(random_mixes_of_noise_and_repeats_read_back)
         for (size_t i = 0; i < size; i++) {
             if (unit_below(&seed, 1 + trial) == 0)
                 distance = unit_below(&seed, 2) ? unit_below(&seed, i + 1) : 0;
-            plain[i] = distance ? plain[i - distance] : (uint8_t)next_random(&seed);
+            plain[i] = distance ? plain[i - distance] : (uint8_t)unit_below(&seed, 256);
         }
         check(size);
     }
