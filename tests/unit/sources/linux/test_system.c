@@ -23,6 +23,15 @@ TEST(reads_an_old_kernel)
     rig_close(rig);
 }
 
+TEST(counts_the_open_files)
+{
+    struct rig *rig = rig_open(&system_source, "linux-vm");
+
+    rig_read(rig);
+    assert_int_equal(rig_raw(rig, "\\System\\Open Files"), 682);
+    rig_close(rig);
+}
+
 TEST(the_queue_leaves_out_threads_that_run)
 {
     struct rig *rig = rig_open(&system_source, "linux-numa");
@@ -52,6 +61,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_an_old_kernel),
+        cmocka_unit_test(counts_the_open_files),
         cmocka_unit_test(the_queue_leaves_out_threads_that_run),
         cmocka_unit_test(a_missing_file_costs_only_its_own_counters),
     };
