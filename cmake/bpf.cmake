@@ -17,8 +17,7 @@ if(NOT bpf_FOUND)
     message(STATUS "No clang, or no headers of libbpf 1.0 or later: building without eBPF")
 endif()
 
-# tacho_embed_bpf(TARGET NAME.bpf.c HEADER...) lets the target include NAME.bpf.inc: the compiled
-# object, as the elements of an array of bytes.
+# tacho_embed_bpf(TARGET NAME.bpf.c HEADER...) embeds the compiled object as NAME_bpf.
 function(tacho_embed_bpf target file)
     cmake_path(GET file STEM LAST_ONLY name)
     set(folder ${PROJECT_BINARY_DIR}/bpf/${name})
@@ -32,16 +31,13 @@ function(tacho_embed_bpf target file)
     set(command ${bpf_CLANG} -target ${order} -O2 -g -Wall -Wextra -Wconversion
                 -I${PROJECT_SOURCE_DIR}/src ${includes} -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=
                 -fdebug-compilation-dir=. -c ${source} -o ${folder}/${name}.o)
-    add_custom_command(OUTPUT ${folder}/${name}.inc
+    add_custom_command(OUTPUT ${folder}/${name}.o
                        COMMAND ${command} $<$<BOOL:${TACHO_WERROR}>:-Werror>
-                       COMMAND ${CMAKE_COMMAND} -DSTEM=${folder}/${name}
-                               -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/list_bytes.cmake
-                       DEPENDS ${file} ${ARGN}
-                       BYPRODUCTS ${folder}/${name}.o
-                       COMMAND_EXPAND_LISTS VERBATIM)
-    add_custom_target(${name} DEPENDS ${folder}/${name}.inc)
-    add_dependencies(${target} ${name})
-    target_include_directories(${target} PRIVATE ${folder})
+                       DEPENDS ${file} ${ARGN} COMMAND_EXPAND_LISTS VERBATIM)
+    string(MAKE_C_IDENTIFIER ${name} array)
+    add_library(${array} OBJECT)
+    tacho_embed_bytes(${array} ${array} ${folder}/${name}.o)
+    target_sources(${target} PRIVATE $<TARGET_OBJECTS:${array}>)
 
     # For clang-tidy, since CMake lists only what its own compiler compiles.
     list(JOIN command "' '" line)

@@ -9,17 +9,7 @@ if(TACHO_UI)
     endif()
 endif()
 
-# page_embed(TARGET FILE NAME) compiles the file into the target, as the array NAME.
-function(page_embed target file name)
-    set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/embed_bytes.cmake)
-    add_custom_command(OUTPUT ${file}.c
-                       COMMAND ${CMAKE_COMMAND} -DINPUT=${file} -DOUTPUT=${file}.c -DNAME=${name}
-                               -DHEADER=web/page_files.h -P ${script}
-                       DEPENDS ${file} ${script} VERBATIM)
-    target_sources(${target} PRIVATE ${file}.c)
-endfunction()
-
-# tacho_embed_page(TARGET) gives the target what web/page_files.h declares.
+# tacho_embed_page(TARGET) embeds the page and its policy, for web/page.c.
 function(tacho_embed_page target)
     set(ui ${PROJECT_SOURCE_DIR}/ui)
     set(folder ${PROJECT_BINARY_DIR}/page)
@@ -39,7 +29,7 @@ function(tacho_embed_page target)
                        COMMAND ${page_NODE} ${ui}/build.js ${folder}
                        DEPENDS ${folder}/installed ${ui}/build.js ${sources}
                        COMMENT "Bundling the page" VERBATIM)
-    page_embed(${target} ${folder}/page.html page_file_html)
-    page_embed(${target} ${folder}/policy.txt page_file_policy)
+    tacho_embed_bytes(${target} page_file_html ${folder}/page.html)
+    tacho_embed_bytes(${target} page_file_policy ${folder}/policy.txt)
     set_property(SOURCE page.c APPEND PROPERTY COMPILE_DEFINITIONS TACHO_UI)
 endfunction()

@@ -11,11 +11,6 @@ if(WIN32)
     target_link_options(provider PRIVATE "$<$<BOOL:${MINGW}>:-s;-Wl,--no-insert-timestamp>")
 
     # libtacho carries it.
-    set(script ${PROJECT_SOURCE_DIR}/cmake/embed_bytes.cmake)
-    add_custom_command(OUTPUT provider_dll.c DEPENDS provider ${script}
-                       COMMAND ${CMAKE_COMMAND} -DINPUT=$<TARGET_FILE:provider>
-                               -DOUTPUT=provider_dll.c -DNAME=tacho_provider_dll
-                               -DHEADER=setup/windows/provider_dll.h -P ${script})
-    add_library(tacho_provider_dll OBJECT ${CMAKE_CURRENT_BINARY_DIR}/provider_dll.c)
-    target_include_directories(tacho_provider_dll PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+    add_library(tacho_provider_dll OBJECT)
+    tacho_embed_bytes(tacho_provider_dll tacho_provider_dll $<TARGET_FILE:provider>)
 endif()

@@ -46,11 +46,7 @@ else()
     tacho_read_as_c_string(${PROJECT_SOURCE_DIR}/packaging/linux/tacho.service unit)
     file(CONFIGURE OUTPUT unit.inc CONTENT "@unit@\n" @ONLY)
     target_include_directories(tacho_os PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-
-    # Only its header: the library is loaded by the first post.
-    find_path(curl_INCLUDE_DIR curl/curl.h REQUIRED)
-    target_include_directories(tacho_os SYSTEM PRIVATE ${curl_INCLUDE_DIR})
-    target_link_libraries(tacho_os PRIVATE ${CMAKE_DL_LIBS})
+    target_link_libraries(tacho_os PRIVATE deps::curl ${CMAKE_DL_LIBS})
 endif()
 
 if(TACHO_BPF)

@@ -1,7 +1,9 @@
 #include "web/page.h"
 
 #ifdef TACHO_UI
-#include "web/page_files.h"
+/* What cmake/page.cmake makes of ui/. */
+extern const unsigned char page_file_html[], page_file_policy[];
+extern const size_t page_file_html_size, page_file_policy_size;
 #define PAGE_FILE(name) ((struct text){(const char *)(name), name##_size})
 #else
 #define PAGE_FILE(name) text_from("")

@@ -1,11 +1,15 @@
 #include "setup/registration.h"
 #include "setup/windows/elevation.h"
 #include "setup/windows/names.h"
-#include "setup/windows/provider_dll.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
+
+/* The counter DLL, which the build makes from provider/. So a program that installs it needs no
+ * file beside it. */
+extern const unsigned char tacho_provider_dll[];
+extern const size_t tacho_provider_dll_size;
 
 struct setup {
     const struct declaration *declaration; /* NULL to uninstall */

@@ -9,9 +9,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-static _Alignas(8) const unsigned char object_code[] = {
-#include "process_iterator.bpf.inc"
-};
+/* process_iterator.bpf.c, as cmake/bpf.cmake compiles it. */
+extern const unsigned char process_iterator_bpf[];
+extern const size_t process_iterator_bpf_size;
 
 /* A filter of system calls may kill for `bpf`, and nobody has asked for this. So under one we try
  * only with a right that was handed to us by name, and not just with root's. */
@@ -51,7 +51,7 @@ int process_iterator_load(void)
 
     if (bpf_is_permitted() && is_safe_to_try() && bpf_library_open(&bpf, &err)) {
         struct bpf_object *object =
-            bpf.bpf_object__open_mem(object_code, sizeof object_code, &options);
+            bpf.bpf_object__open_mem(process_iterator_bpf, process_iterator_bpf_size, &options);
 
         if (object)
             iterator = attach(&bpf, object);

@@ -2,9 +2,9 @@
 
 #include <errno.h>
 
-static _Alignas(8) const unsigned char object_code[] = {
-#include "probe.bpf.inc"
-};
+/* probe.bpf.c, as cmake/bpf.cmake compiles it. */
+extern const unsigned char probe_bpf[];
+extern const size_t probe_bpf_size;
 
 enum hook_kind {
     HOOK_TRACEPOINT, /* the cheapest, where the kernel has them */
@@ -58,7 +58,7 @@ static bool load(struct loaded_probe *probe, const struct bpf_library *bpf,
 {
     const struct bpf_object_open_opts options = {.sz = sizeof options, .object_name = "tacho"};
 
-    probe->object = bpf->bpf_object__open_mem(object_code, sizeof object_code, &options);
+    probe->object = bpf->bpf_object__open_mem(probe_bpf, probe_bpf_size, &options);
     if (!probe->object)
         return error_errno(err, errno, "libbpf cannot read the program");
 
