@@ -16,6 +16,4 @@ add_executable(echo-server
     echo-server/server.c
 )
 target_link_libraries(echo-server PRIVATE tacho::static deps::uv)
-if(WIN32)
-    target_link_options(echo-server PRIVATE $<$<BOOL:${MINGW}>:-municode>)
-endif()
+target_link_options(echo-server PRIVATE $<$<BOOL:${MINGW}>:-municode>)

@@ -23,9 +23,8 @@ static const char usage[] =
     "  --reconnect N    hang up after every N messages (0: never)\n"
     "  --bursts N       end after so many (0: at Ctrl-C)\n"
     "\n"
-    "While it runs, type a line: `size 64KB` and the like to change any but the first, `totals` "
-    "to\n"
-    "see them so far, or `quit`.\n";
+    "While it runs, type a line: `size 64KB` and the like to change any but the first,\n"
+    "`totals` to see them so far, or `quit`.\n";
 
 enum { SOURCES, SIZE_BYTES, REPLY_BYTES, COUNT, PAUSE_MS, RECONNECT, BURSTS, SETTINGS };
 enum { LINE_BYTES = 128, NAP_MS = 50 };
