@@ -19,14 +19,15 @@ from statistics import fmean, quantiles
 from typing import Any
 
 from bench.harness import options, report, usage
+from bench.harness.programs import comes_true, started
 from bench.harness.report import Target
+from bench.harness.usage import MIB
 from scripts.lib import dotnet_programs
 
 PATIENCE_S = 60
 WARMING_MB = 750
 SETTLING_S = 0.15  # for the threads that send or dispatch the last events
 RESAMPLES = 2000
-MIB = 2**20
 
 # Total Memory comes from EventCounters, and not from the collector's events.
 GC_EVENTS = [r"\.NET GC(*)\*", "--exclude", r"\.NET GC(*)\Total Memory"]
@@ -38,11 +39,8 @@ Round = dict[str, float]  # CPU seconds, by variant
 
 
 def wait_until(condition: Callable[[], object], what: str) -> None:
-    deadline = time.monotonic() + PATIENCE_S
-    while not condition():
-        if time.monotonic() > deadline:
-            raise SystemExit(f"waited in vain for {what}")
-        time.sleep(0.05)
+    if not comes_true(condition, PATIENCE_S, poll_s=0.05):
+        raise SystemExit(f"waited in vain for {what}")
 
 
 class Program:
@@ -83,11 +81,10 @@ class Agent:
         self.proc = Path(tempfile.mkdtemp(dir=folder))
         self.output = self.proc.with_suffix(".jsonl")
         with self.output.open("w") as file:
-            self.process = stack.enter_context(subprocess.Popen(
-                [str(tacho), "watch", "--proc-root", str(self.proc), "--format", "json", "--raw",
+            self.process = stack.enter_context(started(
+                [tacho, "watch", "--proc-root", self.proc, "--format", "json", "--raw",
                  "-i", "250ms", "--log-level", "error", r"\Tacho\Working Set", *paths],
                 stdout=file))
-        stack.callback(self.process.terminate)
 
     def show(self, program: Program) -> None:
         (self.proc / str(program.process.pid)).symlink_to(f"/proc/{program.process.pid}")

@@ -19,6 +19,7 @@ from statistics import median
 
 from bench.harness import options, report, usage
 from bench.harness.report import Target
+from bench.harness.usage import MIB
 
 BATCH_CALLS = 2000  # these two as in tcp_calls.c
 PEER = "127.77.0."
@@ -184,7 +185,7 @@ def compare_tracers(build: Path, output: Path, batches: int, rounds: int) -> Tar
             median(cost.untraced for cost in runs) * pipe_ns,
             median(totals[name]), min(totals[name]), max(totals[name]),
             median(cost.program_ns for cost in runs), median(cost.tracer_ns for cost in runs),
-            max(cost.rss_bytes for cost in runs) / 2**20])]
+            max(cost.rss_bytes for cost in runs) / MIB])]
         for name, runs in costs.items()])
     ratio = median(totals["tacho"]) / median(totals["bpftrace"])
     return Target("TCP Peer's cost, against bpftrace's", f"{ratio:.2f}", "<= 0.25",

@@ -13,9 +13,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench.harness import options, report, usage
-from bench.harness.receivers import Gauges, HttpsReceiver, VictoriaMetrics, comes_true
+from bench.harness.programs import comes_true, started
+from bench.harness.receivers import Gauges, HttpsReceiver, VictoriaMetrics
 from bench.harness.report import Target
-from bench.system import MIB, WHOLE_OBJECTS
+from bench.harness.usage import MIB
+from bench.system import WHOLE_OBJECTS
 
 DOWN_S = 5
 CATCH_UP_S = 20
@@ -25,12 +27,8 @@ ROUNDS = "tacho_tacho_rounds"
 
 @contextmanager
 def agent(build: Path, log: Path, *words: object) -> Iterator[subprocess.Popen[bytes]]:
-    command = [build / "tacho", "run", *words]
-    with log.open("a") as file, subprocess.Popen(list(map(str, command)), stderr=file) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
+    with log.open("a") as file, started([build / "tacho", "run", *words], stderr=file) as process:
+        yield process
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,8 @@ from pathlib import Path
 
 from bench.harness import options, report
 from bench.harness.report import Target
-from bench.history import MIB, START
+from bench.harness.usage import MIB
+from bench.history import START
 
 FACTOR, MOST = 10, 11
 ROWS, COLUMNS = 20, 100  # Of a log that grows the other way.

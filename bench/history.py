@@ -13,10 +13,10 @@ from pathlib import Path
 
 from bench.harness import options, report
 from bench.harness.report import Target
+from bench.harness.usage import MIB
 
 BINARY_LOG = Path(__file__).resolve().parents[2] / "shared/data/blg/BasicPerfCounters.blg"
 START = datetime(2026, 1, 5)
-MIB = 1 << 20
 DAY_S = 86400
 HOUR_S = 3600
 DAY_COLUMNS = 100

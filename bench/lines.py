@@ -11,7 +11,7 @@ from pathlib import Path
 from bench.harness import many_series, options, report, usage
 from bench.harness.report import Target
 from bench.harness.senders import LOOPBACK, Receiver, Tally, per_second, running
-from bench.system import MIB
+from bench.harness.usage import MIB
 
 WARM_UP_S = 3
 # A whole line of each scheme, and its name.

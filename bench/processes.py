@@ -1,20 +1,21 @@
 """10,000 processes: their `_Total` beside collectd, and each scraped beside process-exporter."""
 
 import os
-import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
 from bench.harness import collectd, options, report, usage
 from bench.harness.exporters import scrape_for, serving
+from bench.harness.programs import ready
 from bench.harness.report import Target
 from bench.harness.senders import per_second, running
-from bench.system import MIB, tacho_command
+from bench.harness.usage import MIB
+from bench.system import tacho_command
 
 # The peers need most of a second, and many seconds, for one round.
 TOTAL_INTERVAL_S = 2
@@ -38,18 +39,6 @@ process_names:
   - name: "{{.Comm}}:{{.PID}}"
     cmdline: [".*"]
 """
-
-
-@contextmanager
-def sleepers(build: Path, count: int, awake: int) -> Iterator[None]:
-    with subprocess.Popen([build / "bench/sleepers", str(count), str(awake)],
-                          stdout=subprocess.PIPE) as process:
-        try:
-            if not (process.stdout and process.stdout.readline()):
-                raise SystemExit(f"cannot start {count} processes")
-            yield
-        finally:
-            process.kill()
 
 
 def measure_total(build: Path, folder: Path, count: int, rounds: int) -> list[Target]:
@@ -105,7 +94,7 @@ def measure_scrapes(build: Path, folder: Path, count: int, rounds: int) -> list[
 def main(build: Path, count: int, awake: int, rounds: int, scrapes: int) -> bool:
     if os.geteuid() != 0:
         raise SystemExit("this benchmark needs root")
-    with sleepers(build, count, awake), tempfile.TemporaryDirectory() as scratch:
+    with ready([build / "bench/sleepers", count, awake]), tempfile.TemporaryDirectory() as scratch:
         report.print_machine()
         print(f"{count} more processes, of which {awake} wake in every round")
         targets = measure_total(build, Path(scratch), count, rounds)

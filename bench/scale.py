@@ -9,7 +9,8 @@ from pathlib import Path
 from bench.harness import many_series, options, report, usage
 from bench.harness.exporters import scrape_for, serving
 from bench.harness.report import Target
-from bench.system import MIB, WARM_UP_S
+from bench.harness.usage import MIB
+from bench.system import WARM_UP_S
 
 FACTOR, MOST = 10, 11
 

@@ -9,7 +9,8 @@ from pathlib import Path
 from bench.harness import options, report, usage
 from bench.harness.exporters import scrape_for, serving
 from bench.harness.report import Target
-from bench.system import MIB, WARM_UP_S
+from bench.harness.usage import MIB
+from bench.system import WARM_UP_S
 
 # Each of node_exporter's collectors, and the paths that come from the same files.
 COMPARABLE = {

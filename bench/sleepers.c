@@ -1,10 +1,12 @@
 /* COUNT processes named `sleeper`, of which AWAKE wake twice a second. It prints a line once all
- * exist, and they end with it. */
+ * exist. They end with it, and after SIGTERM it reaps them first: init can take a while over so
+ * many, and the next benchmark would count them. */
 #include <err.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -32,6 +34,18 @@ static long count_from(const char *word)
     return count;
 }
 
+static void stay_until_sigterm(void)
+{
+    sigset_t signals;
+
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGTERM);
+    sigprocmask(SIG_BLOCK, &signals, NULL);
+    puts("started");
+    fflush(stdout);
+    sigwait(&signals, &(int){0});
+}
+
 int main(int argc, char **argv)
 {
     if (argc != 3)
@@ -39,19 +53,22 @@ int main(int argc, char **argv)
 
     long count = count_from(argv[1]);
     long awake = count_from(argv[2]);
+    long living = 0;
     pid_t parent = getpid();
+    static pid_t children[MAX_COUNT];
 
     prctl(PR_SET_NAME, "sleeper");
-    for (long i = 0; i < count; i++) {
-        pid_t child = fork();
-
-        if (child < 0)
-            err(1, "starting process %ld", i + 1);
+    for (pid_t child; living < count && (child = fork()) >= 0; children[living++] = child) {
         if (child == 0)
-            live(parent, i < awake);
+            live(parent, living < awake);
     }
-    puts("started");
-    fflush(stdout);
-    for (;;)
-        pause();
+    if (living < count)
+        warn("starting process %ld", living + 1);
+    else
+        stay_until_sigterm();
+    for (long i = 0; i < living; i++)
+        kill(children[i], SIGKILL);
+    while (wait(NULL) > 0)
+        continue;
+    return living < count;
 }

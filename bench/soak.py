@@ -21,15 +21,15 @@ from statistics import median
 from typing import Any
 
 from bench.harness import options, report, senders, usage
+from bench.harness.programs import ready
 from bench.harness.report import Target
-from bench.processes import sleepers
 
 STEP_S = 0.5
 STEPS_A_STRETCH = 20  # In each stretch, every source and output must deliver.
 STRETCHES_A_DOTNET = 3
 LIVES_STEPS = 4
 PEERS = 50
-CROWD = 256  # more processes: enough for the BPF iterator
+CROWD, AWAKE = 256, 2  # more processes: enough for the BPF iterator
 
 MORE_PATHS = [r"\Process(*)\*", r"\Server(*)\*", r"\TCP Peer(127.201.*)\*", r"\.NET GC(*)\*",
               r"\.NET Allocations(*)\*", r"\Tacho*\*"]
@@ -119,7 +119,7 @@ class Soak:
                                  for scheme, receiver in self._udp.items()]
         self._churn = stack.enter_context(Churn(agent))
         agent.start()
-        stack.enter_context(sleepers(build, CROWD, awake=2))
+        stack.enter_context(ready([build / "bench/sleepers", CROWD, AWAKE]))
         plain = stack.enter_context(senders.running("processes", lambda port: [
             tacho.program, "run", "-i", "100ms", "--set", "process", "--log-level", "error",
             "--to", f"statsd://{senders.LOOPBACK}:{port}?packet_size=8000"]))

@@ -10,8 +10,9 @@ from bench.harness import floor, options, report, usage
 from bench.harness.exporters import scrape_for, serving
 from bench.harness.report import Target
 from bench.harness.senders import LOOPBACK, per_second, running
+from bench.harness.usage import MIB
 from bench.scrape import node_exporter_command
-from bench.system import MIB, WARM_UP_S
+from bench.system import WARM_UP_S
 
 
 def tacho_command(build: Path, port: int) -> Sequence[object]:

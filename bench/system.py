@@ -12,11 +12,11 @@ from bench.harness import collectd, floor, options, report, usage
 from bench.harness.allocations import AllocationCounter
 from bench.harness.report import Target
 from bench.harness.senders import LOOPBACK, per_second, running
+from bench.harness.usage import MIB
 
 WARM_UP_S = 4
 # collectd's write_graphite has no setting for this.
 PACKET_BYTES = 1428
-MIB = 1 << 20
 
 # Each of collectd's plugins, and the paths that give at least what it does.
 COMPARABLE = {

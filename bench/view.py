@@ -6,14 +6,15 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, ExitStack
 from datetime import timedelta
 from pathlib import Path
 from statistics import median
 
 from bench.harness import options, report, usage
 from bench.harness.browser import Browser, Tab, chromium
+from bench.harness.programs import started
 from bench.harness.receivers import free_port
 from bench.harness.report import Target
 from bench.harness.senders import LOOPBACK
@@ -31,14 +32,8 @@ REQUESTS = f"""performance.getEntriesByType("resource")
   .map((entry) => [new URL(entry.name).pathname, entry.responseStart - entry.requestStart])"""
 
 
-@contextmanager
-def running(command: Command) -> Iterator[subprocess.Popen[str]]:
-    with subprocess.Popen([*command, "--log-level", "error"], stdout=subprocess.PIPE,
-                          text=True) as process:
-        try:
-            yield process
-        finally:
-            process.terminate()
+def running(command: Command) -> AbstractContextManager[subprocess.Popen[str]]:
+    return started([*command, "--log-level", "error"], stdout=subprocess.PIPE, text=True)
 
 
 def count_rounds_drawn(tab: Tab, seconds: int) -> int:

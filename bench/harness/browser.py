@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+from bench.harness.programs import started
+
 # Chromium reads commands from descriptor 3, and answers on 4.
 COMMAND = ["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1', "sh", "chromium",
            "--headless", "--no-sandbox", "--remote-debugging-pipe", "--window-size=1400,900",
@@ -72,10 +74,7 @@ class Tab:
 
 @contextmanager
 def chromium(folder: Path) -> Iterator[Browser]:
-    with subprocess.Popen([*COMMAND, f"--user-data-dir={folder / 'chromium'}"], bufsize=0,
-                          stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+    with started([*COMMAND, f"--user-data-dir={folder / 'chromium'}"], bufsize=0,
+                 stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         assert process.stdin and process.stdout
-        try:
-            yield Browser(process.stdin, process.stdout)
-        finally:
-            process.terminate()
+        yield Browser(process.stdin, process.stdout)

@@ -2,14 +2,13 @@
 
 import gzip
 import http.client
-import os
-import subprocess
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from bench.harness import usage
+from bench.harness.programs import started
 from bench.harness.receivers import free_port
 from bench.harness.senders import LOOPBACK
 
@@ -44,12 +43,8 @@ def serving(name: str, command: Sequence[object],
             env: Mapping[str, str] | None = None) -> Iterator[Exporter]:
     """The command's last word, its address, is added here."""
     address = f"{LOOPBACK}:{free_port()}"
-    with subprocess.Popen([*map(str, command), address],
-                          env={**os.environ, **(env or {})}) as process:
-        try:
-            yield Exporter(name, process.pid, http.client.HTTPConnection(address, timeout=120))
-        finally:
-            process.terminate()
+    with started([*command, address], env) as process:
+        yield Exporter(name, process.pid, http.client.HTTPConnection(address, timeout=120))
 
 
 def scrape_for(exporters: Sequence[Exporter], rounds: int, interval_s: int = 1) -> list[float]:

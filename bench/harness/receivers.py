@@ -5,26 +5,15 @@ import socket
 import ssl
 import subprocess
 import threading
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 from urllib.request import ProxyHandler, build_opener
 
+from bench.harness.programs import comes_true
 from bench.harness.senders import LOOPBACK
-
-POLL_S = 0.5
-
-
-def comes_true(condition: Callable[[], bool], seconds: float) -> bool:
-    deadline = time.monotonic() + seconds
-    while not condition():
-        if time.monotonic() > deadline:
-            return False
-        time.sleep(POLL_S)
-    return True
 
 
 def free_port() -> int:
@@ -41,6 +30,7 @@ class VictoriaMetrics:
     def start(self) -> None:
         self._process = subprocess.Popen(self._command)
         if not comes_true(self._is_up, 20):
+            self.stop()
             raise SystemExit("victoria-metrics did not start")
 
     def stop(self) -> None:

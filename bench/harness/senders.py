@@ -1,6 +1,5 @@
 """Programs that send lines over UDP, each to a receiver of its own, measured side by side."""
 
-import os
 import socket
 import subprocess
 import threading
@@ -10,6 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from bench.harness import usage
+from bench.harness.programs import started
 
 LOOPBACK = "127.0.0.1"
 
@@ -64,12 +64,8 @@ def running(name: str, command_for_port: Callable[[int], Sequence[object]],
             env: Mapping[str, str] | None = None,
             receiver: Receiver | None = None) -> Iterator[Sender]:
     receiver = receiver or Receiver()
-    command = [str(word) for word in command_for_port(receiver.port)]
-    with subprocess.Popen(command, env={**os.environ, **(env or {})}) as process:
-        try:
-            yield Sender(name, process, receiver)
-        finally:
-            process.kill()
+    with started(command_for_port(receiver.port), env) as process:
+        yield Sender(name, process, receiver)
 
 
 def per_second(senders: Sequence[Sender], seconds: int) -> list[Tally]:

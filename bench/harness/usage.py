@@ -5,6 +5,8 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+MIB = 1 << 20
+
 # Positions in /proc/PID/stat, counted from the field after the name.
 PARENT, REAPED_USER_TICKS, REAPED_SYSTEM_TICKS = 1, 13, 14
 
