@@ -53,12 +53,12 @@ apt_install() (
     quietly as_root "${apt[@]}" update || true
     quietly as_root "${apt[@]}" install -y --no-install-recommends "$@" || exit
 
-    # The tests start their own copies of these, so a boot need not.
+    # Tests and benchmarks start their own copies of these, so a boot need not.
     for package; do
         case $package in
         graphite-carbon) service=carbon-cache ;;
         collectd-core) service=collectd ;;
-        prometheus | victoria-metrics) service=$package ;;
+        prometheus | prometheus-*-exporter | victoria-metrics) service=$package ;;
         *) continue ;;
         esac
         as_root update-rc.d "$service" disable &>/dev/null || true
