@@ -123,10 +123,9 @@ def test_it_stops_while_standard_output_is_stuck(tacho):
 def test_a_stall_is_counted_and_not_made_up_for(tacho):
     agent = tacho.start("run", "--dry-run", "-c", r"\Tacho\Late Rounds", "-i", "100ms")
     agent.wait_for_line("late_rounds")
-    agent.signal(signal.SIGSTOP)
-    tacho.run("watch", r"\Tacho\Rounds", "-n", 1, "-i", "1500ms")
-    rounds = len(agent.lines())
-    agent.signal(signal.SIGCONT)
+    with agent.paused():
+        tacho.run("watch", r"\Tacho\Rounds", "-n", 1, "-i", "1500ms")
+        rounds = len(agent.lines())
     agent.wait_for_line("late_rounds", count=rounds + 2)
     assert int(re.search(r":(\d+)", agent.lines()[rounds + 1])[1]) >= 10
 

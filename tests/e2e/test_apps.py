@@ -1,6 +1,5 @@
 """Applications' own counters, from libtacho to the agent's outputs."""
 
-import json
 import os
 import pwd
 import shutil
@@ -44,7 +43,7 @@ def has(instance, counter, value):
 def read(tacho, path=r"\Server(*)\Bytes In", **options):
     """The samples of one round by instance, and the log."""
     watch = tacho.run("watch", "--format", "json", "-n", 1, "-i", "500ms", path, **options)
-    return {sample["instance"]: sample for sample in map(json.loads, watch.lines())}, watch.stderr
+    return {sample["instance"]: sample for sample in watch.records()}, watch.stderr
 
 
 def as_user(uid):

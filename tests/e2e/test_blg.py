@@ -1,7 +1,6 @@
 """PerfMon's binary logs as `--from` reads them: real ones, and made-up ones for the rest."""
 
 import csv
-import json
 import statistics
 from collections import Counter, defaultdict
 from datetime import datetime, timedelta
@@ -19,7 +18,7 @@ CPU = path("Processor", "% User Time", "0", kind=etl.BUSY)
 
 def watch(tacho, *args, **options):
     process = tacho.run("watch", "--format", "json", *args, **options)
-    return [json.loads(line) for line in process.lines()], process.stderr
+    return process.records(), process.stderr
 
 
 def path_of(line):

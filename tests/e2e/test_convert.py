@@ -190,11 +190,9 @@ def test_a_write_that_fails_leaves_the_former_file(tacho, tmp_path, log, kind):
 @pytest.mark.parametrize("kind", ["csv", "tacho"])
 def test_a_stop_leaves_nothing(tacho, tmp_path, kind):
     convert = tacho.start("convert", "-", "-o", f"out.{kind}", stdin=subprocess.PIPE)
-    with convert.popen.stdin as pipe:
-        pipe.write(perfmon_csv([A], [[1]] * 5000).encode())
-        pipe.flush()
-        wait_for(lambda: names_in(tmp_path), "a draft")
-        assert convert.stop(signal.SIGINT) == 1
+    convert.tell(perfmon_csv([A], [[1]] * 5000))
+    wait_for(lambda: names_in(tmp_path), "a draft")
+    assert convert.stop(signal.SIGINT) == 1
     assert "is not written" in convert.stderr and names_in(tmp_path) == []
 
 
@@ -226,14 +224,8 @@ def test_long_work_shows_progress_on_a_terminal_and_wipes_it(tacho):
     os.set_blocking(ours, False)
     convert = tacho.start("convert", "-", "-o", "out.csv", stdin=subprocess.PIPE, stderr=theirs)
     with open(ours, "rb", buffering=0) as screen, open(theirs, "rb"):
-        def feed_and_look():
-            pipe.write(perfmon_csv([A], [[1]]).encode())
-            pipe.flush()
-            return screen.read()
-
-        with convert.popen.stdin as pipe:
-            shown = wait_for(feed_and_look, "the progress")
-        assert convert.wait() == 0
+        shown = wait_for(lambda: convert.tell(perfmon_csv([A], [[1]])) or screen.read(), "progress")
+        convert.finish()
         assert b"MB read" in shown and wait_for(screen.read).endswith(b"   \r")
 
 

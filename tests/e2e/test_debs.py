@@ -59,9 +59,7 @@ class System:
         return self.namespace.spawn([*self.namespace.enter, *command], **options)
 
     def run(self, *command, status=0, **options):
-        process = self.start(*command, **options)
-        assert process.wait(timeout=120) == status, process
-        return process
+        return self.start(*command, **options).finish(status, timeout=120)
 
     def install(self, files):
         return self.run("dpkg", "--force-unsafe-io", "--install", *files)
@@ -163,8 +161,8 @@ def test_man_pages_and_completions_follow_the_help(tacho, debs, spawn, tmp_path)
     share = tmp_path / "usr/share"
 
     def output(*command):
-        process = spawn(command)
-        assert process.wait() == 0 and process.stderr == "", process
+        process = spawn(command).finish()
+        assert process.stderr == "", process
         return process.stdout
 
     def page(name):

@@ -1,6 +1,5 @@
 """Real .NET runtimes, watched from outside, against what the programs say of themselves."""
 
-import json
 import os
 import re
 import signal
@@ -72,7 +71,7 @@ def test_figures_are_the_programs_own(tacho, dotnet, version):
     if version >= 8:
         check_meter(figures)
     figures.wait_for("Total Memory", pytest.approx(after["total_memory"], abs=3e6))
-    assert {each["instance"].split("/")[0] for each in figures.samples()} == {"Workload"}
+    assert {each["instance"].split("/")[0] for each in figures.process.records()} == {"Workload"}
 
     assert figures.process.stop() == 0
     wait_for(lambda: sockets(workload) == unattached, "its sessions to end")
@@ -91,7 +90,7 @@ def test_cpu_and_memory_take_no_session_and_no_thread(tacho, dotnet):
     figures.wait_for("Private Memory", pytest.approx(own["private_memory"], 0.1))
     figures.wait_for("Virtual Memory", pytest.approx(own["virtual_memory"], 0.1))
     assert figures.get("Paged Memory") is None
-    assert figures.samples()[0]["labels"]["pid"] == str(workload.pid)
+    assert figures.process.records()[0]["labels"]["pid"] == str(workload.pid)
     assert sockets(workload) == unattached and own["enabled"] == []
     wait_for(lambda: descriptors(figures.process, "anon_inode:[eventpoll]") == 1,
              "only the agent's own loop to be left")
@@ -154,7 +153,7 @@ def test_namesakes_are_numbered_by_age(tacho, dotnet):
     watch = tacho.run("watch", *dotnet.flags, "-n", "1", "-i", "100ms", "--format", "json",
                       r"\.NET Memory(*)\Working Set")
 
-    assert {each["instance"]: each["labels"]["pid"] for each in map(json.loads, watch.lines())} \
+    assert {each["instance"]: each["labels"]["pid"] for each in watch.records()} \
         == dict(zip(["Workload", "Workload#1", "Workload#2", "Workload#3"], pids))
 
 
@@ -168,7 +167,7 @@ def test_it_is_found_again_after_a_kill(tacho, dotnet):
     second = dotnet.start()
     figures.wait_for("Pause Count", 0, pid=str(second.pid))
     ask(second, "collect 0", "collect 0")
-    second.popen.stdin.close()
+    second.end_input()
     figures.wait_for("Pause Count", 2, pid=str(second.pid))
     assert second.wait() == 0
     assert "application" not in figures.process.stderr
@@ -188,23 +187,19 @@ def test_a_stalled_output_does_not_keep_it_from_exiting(tacho, dotnet):
 
         # Far more events than a socket holds.
         ask(workload, "loop 1500")
-        workload.popen.stdin.close()
-        assert workload.wait() == 0
+        workload.finish()
         assert watch.returncode is None
         output.read()
 
 
 def test_a_suspended_one_holds_up_no_other(tacho, dotnet):
     suspended, running = dotnet.start(), dotnet.start()
-    suspended.signal(signal.SIGSTOP)
-    dotnet.callback(suspended.signal, signal.SIGCONT)
-    figures = Figures(tacho, *dotnet.flags, PAUSES)
-
-    figures.wait_for("Pause Count", pid=str(running.pid))
-    figures.process.wait_for_line(rf"pid {suspended.pid}\): it does not answer", "stderr")
-    suspended.signal(signal.SIGCONT)
+    with suspended.paused():
+        figures = Figures(tacho, *dotnet.flags, PAUSES)
+        figures.wait_for("Pause Count", pid=str(running.pid))
+        figures.process.wait_for_line(rf"pid {suspended.pid}\): it does not answer", "stderr")
     figures.wait_for("Pause Count", pid=str(suspended.pid))
-    assert {each["instance"] for each in figures.samples()} == {"Workload", "Workload#1"}
+    assert {each["instance"] for each in figures.process.records()} == {"Workload", "Workload#1"}
 
 
 def test_two_tools_share_the_meters(tacho, dotnet):
@@ -266,7 +261,7 @@ def test_live_events_are_queried(tacho, dotnet):
     query.wait_until(lambda: "Workload-Events" in ask(workload, "report")["enabled"], "a session")
     ask(workload, "publish", "throw 3")
     query.wait_for_line("as asked", count=3)
-    rows = [json.loads(line) for line in query.lines()]
+    rows = query.records()
 
     assert [row["price"] for row in rows if row["name"] == "Order"] == list(range(4, 101, 4))
     assert {row["pid"] for row in rows} == {workload.pid}

@@ -1,6 +1,5 @@
 """A real .NET program's counters in Application Insights, and queries on its recording."""
 
-import json
 from collections import defaultdict
 from datetime import datetime
 from statistics import fmean
@@ -92,15 +91,15 @@ class Recording:
         return own
 
     def read(self, *counters):
-        lines = self.tacho.run("watch", "--from", "app.tacho", "--raw", "--format", "json",
-                               status=None).lines()
-        return [sample for sample in map(json.loads, lines) if sample["counter"] in counters]
+        samples = self.tacho.run("watch", "--from", "app.tacho", "--raw", "--format", "json",
+                                 status=None).records()
+        return [sample for sample in samples if sample["counter"] in counters]
 
     def query(self, name):
         text = (self.queries / f"{name}.kql").read_text()
-        lines = self.tacho.run("query", text, "--from", "app.tacho", "--format", "json").lines()
-        assert lines
-        return list(map(json.loads, lines))
+        rows = self.tacho.run("query", text, "--from", "app.tacho", "--format", "json").records()
+        assert rows
+        return rows
 
     def query_bins(self, name, column):
         rows = self.query(name)

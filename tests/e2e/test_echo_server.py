@@ -33,7 +33,7 @@ def serve(echo):
 
 @pytest.fixture
 def watch(tacho, folder):
-    return lambda: View(tacho.start("watch", "--format", "json", "-i", "100ms", EVERYTHING))
+    return lambda: View(tacho)
 
 
 def test_two_servers_show_exact_bytes_and_one_outlives_the_other(echo, watch):
@@ -141,7 +141,7 @@ def test_a_queue_grows_while_more_comes_than_the_pool_can_do(serve, watch):
             return next(filter(is_growing, view.rounds()), None)
 
         view.wait_for("echo", {"Business Logic Queue": 0})
-        values = view.watch.wait_until(arrive_and_look, "the queue to grow")["echo"]
+        values = view.process.wait_until(arrive_and_look, "the queue to grow")["echo"]
     assert values["Business Logic Threads Active"] == 2
 
 

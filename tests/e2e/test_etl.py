@@ -1,6 +1,5 @@
 """Queries over ETW traces, as a user asks them. The unit tests count every kind of event."""
 
-import json
 import math
 import struct
 import uuid
@@ -17,7 +16,7 @@ START = etl.filetime("2026-01-05T10:00")
 
 def query(tacho, text, *args, **options):
     process = tacho.run("query", "--format", "json", text, *args, **options)
-    return [json.loads(line) for line in process.lines()], process.stderr
+    return process.records(), process.stderr
 
 
 def receive(tick, size=1):

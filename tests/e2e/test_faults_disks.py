@@ -2,8 +2,6 @@
 
 import os
 import re
-import signal
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -16,7 +14,8 @@ LINE = r"\d{4}-\S+Z (info|warning|error): (?!.*\dZ ).*"
 
 
 class Disk:
-    """A folder that tacho reaches through FUSE, so that it can hang. `files` is the folder itself.
+    """A folder that tacho reaches through FUSE, and that hangs while its `daemon` is paused.
+    `files` is the folder itself.
 
     Freezing a real filesystem would do too, but a test that is killed then leaves it frozen.
     """
@@ -25,18 +24,9 @@ class Disk:
         if not os.access("/dev/fuse", os.W_OK):
             pytest.skip("needs /dev/fuse")
         self.point, self.files = namespace.point(name), Path(namespace.point(f"{name}.files"))
-        self._daemon = namespace.spawn([*namespace.enter, "bindfs", "-f", self.files, self.point])
-        mounts = Path(f"/proc/{self._daemon.pid}/mounts")
-        self._daemon.wait_until(lambda: self.point in mounts.read_text(), "the mount")
-
-    @contextmanager
-    def hanging(self):
-        self._daemon.signal(signal.SIGSTOP)
-        try:
-            os.waitid(os.P_PID, self._daemon.pid, os.WSTOPPED)
-            yield
-        finally:
-            self._daemon.signal(signal.SIGCONT)
+        self.daemon = namespace.spawn([*namespace.enter, "bindfs", "-f", self.files, self.point])
+        mounts = Path(f"/proc/{self.daemon.pid}/mounts")
+        self.daemon.wait_until(lambda: self.point in mounts.read_text(), "the mount")
 
 
 @pytest.fixture
@@ -90,7 +80,7 @@ def test_a_disk_that_hangs_under_the_log_and_the_history_costs_nothing(
                 "--to", f"graphite://{receiver.address}")
     log = disk.files / "log"
     receiver.wait_for_line("rounds")
-    with disk.hanging():
+    with disk.daemon.paused():
         receiver.close()
         run.wait_for_rounds(40)  # more than lie between two commits
         assert "cannot send" not in log.read_text()
@@ -111,7 +101,7 @@ def test_a_spool_whose_disk_stalls_keeps_the_order_over_http(agent, namespace, h
     run = agent("--to", f"remote-write+http://{LOOPBACK}:{port}#proxy=none")
     run.process.wait_until(lambda: spool_files(disk.files))
     run.wait_for_rounds(3)
-    with disk.hanging():
+    with disk.daemon.paused():
         run.process.wait_for_line("the disk does not answer", "stderr")
         receiver = http_server(port=port)
         run.process.wait_until(arrivals, "what was in memory")

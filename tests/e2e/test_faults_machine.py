@@ -63,12 +63,9 @@ def test_a_lack_of_descriptors_is_named_by_all_that_it_strikes(agent):
 def test_steps_of_the_clock_and_a_suspend_are_told_apart_and_make_no_false_value(agent, tacho):
     def shift(day_s, boot_s=0):
         """While the agent is stopped, so that both clocks move at one moment."""
-        process.signal(signal.SIGSTOP)
-        os.waitid(os.P_PID, process.pid, os.WSTOPPED)
         agent.shift_s += day_s
-        with file.open("r+b") as shifts:
+        with process.paused(), file.open("r+b") as shifts:
             shifts.write(struct.pack("qq", agent.shift_s, boot_s))
-        process.signal(signal.SIGCONT)
         agent.wait_for_rounds(3)
         agent.wait_until_all_works()
         return agent.values("tacho.late_rounds")[-1]

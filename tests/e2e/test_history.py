@@ -214,7 +214,7 @@ def test_a_pipe_and_a_part_are_read(tacho, recording, long_log):
 
 def rows_of_damaged(tacho):
     reader = tacho.run("watch", "--from", "r.tacho", "--format", "json", r"\A\row", status=3)
-    return [json.loads(line)["value"] for line in reader.lines()], reader.stderr
+    return [sample["value"] for sample in reader.records()], reader.stderr
 
 
 @pytest.mark.parametrize("part, message", [

@@ -1,6 +1,5 @@
 """libtacho as other programs are built with it: under load, with 32 bits, and once installed."""
 
-import json
 import re
 import shlex
 import subprocess
@@ -51,7 +50,7 @@ def busy_app(request, tacho, build_busy):
 
 def assert_counted(tacho, count):
     watch = tacho.run("watch", "--format", "json", "--raw", "-n", 1, "-i", "300ms", r"\Busy(app)\*")
-    samples = {sample["counter"]: sample for sample in map(json.loads, watch.lines())}
+    samples = {sample["counter"]: sample for sample in watch.records()}
     assert samples["Total"]["value"] == count
     assert (samples["Size"]["raw"], samples["Size"]["base"]) == (1000 * count, count)
 

@@ -49,8 +49,8 @@ class Page:
 
     def run(self, pattern="", status=0):
         """A command that ends by itself."""
-        process = self.start()
-        assert process.wait() == status and re.search(pattern, process.stdout, re.M), process
+        process = self.start().finish(status)
+        assert re.search(pattern, process.stdout, re.M), process
         return process
 
     def interrupt(self, sign, work=lambda: None):
@@ -105,7 +105,7 @@ def test_feeding_prometheus(follow, spawn, tmp_path):
         page.interrupt(lambda: all(map(store.query, commands(page.text, "promql"))))
 
 
-def test_instrumenting_a_server(follow, tacho, spawn, tmp_path):
+def test_instrumenting_a_server(follow, tacho, tmp_path):
     """test_echo_server.py produces the faults that the page goes on to."""
     port = free_port()
     built = shlex.join(["env", f"TACHO_APP_DIR={tmp_path}", f"{tacho.program.parent}/"])
@@ -131,7 +131,7 @@ def test_counting_events(follow, udp_collector, tmp_path):
     page.interrupt(lambda: statsd.matching(r"\.web\.500\.requests:"))
 
 
-def test_watching_dotnet(follow, dotnet, tmp_path):
+def test_watching_dotnet(follow, dotnet):
     def work():
         ask(workload, "loop 2", "collect 0", "publish")
 

@@ -21,7 +21,7 @@ class Replay:
     def __init__(self, tacho, file, *args, interval="1h", **options):
         self.process = tacho.run("watch", "--from", file, "-i", interval, "--format", "json",
                                  "--raw", *args, **options)
-        self.samples = [json.loads(line) for line in self.process.lines()]
+        self.samples = self.process.records()
 
     def of(self, counter, **labels):
         return [each for each in self.samples if each["counter"] == counter

@@ -1,6 +1,5 @@
 """Windows performance data from files: `--from` with bare blocks and captures, and `tacho dump`."""
 
-import json
 import struct
 
 import pytest
@@ -38,8 +37,7 @@ def record(tag, argument, payload):
 
 
 def watch(tacho, *args, **options):
-    process = tacho.run("watch", "--format", "json", *args, **options)
-    return [json.loads(line) for line in process.lines()]
+    return tacho.run("watch", "--format", "json", *args, **options).records()
 
 
 def check_values(lines, path, values, times):

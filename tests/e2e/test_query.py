@@ -90,7 +90,7 @@ def test_bad_lines_are_counted_and_skipped(tacho):
     lines = ["Starting", *map(json.dumps, ACCESS_LOG), '{"timestamp": "noon"}', "7", '{"cut": ']
     run = tacho.run("query", TOTALS, "--from", "-", "--format", "json", input="\n".join(lines),
                     status=3)
-    assert list(map(json.loads, run.lines())) == EXPECTED_TOTALS
+    assert run.records() == EXPECTED_TOTALS
     assert "line 1: not JSON" in run.stderr and "line 6: timestamp is no time" in run.stderr
     assert "lost or skipped: 4" in run.stderr
 
@@ -158,34 +158,30 @@ def test_follows_a_log_through_half_lines_rotation_and_truncation(tacho, tmp_pat
 def test_prints_a_window_of_a_silent_pipe_as_it_closes(tacho):
     run = tacho.start("query", "events | summarize n = sum(n) by bin(timestamp, 1s)", "--from", "-",
                       "--format", "json", stdin=subprocess.PIPE)
-    with run.popen.stdin as pipe:
-        def has_window():
-            now = datetime.now(timezone.utc).isoformat()
-            pipe.write(json.dumps({"timestamp": now, "n": 1}).encode() + b"\n")
-            pipe.flush()
-            return run.lines()
 
-        run.wait_until(has_window, "a window")
-    assert run.wait() == 0
+    def has_window():
+        run.tell(json.dumps({"timestamp": datetime.now(timezone.utc).isoformat(), "n": 1}) + "\n")
+        return run.lines()
+
+    run.wait_until(has_window, "a window")
+    run.finish()
 
 
 @pytest.mark.parametrize("text, query, status", [
-    (b'{"n":1}\n', "events | project n", 0),
-    (b'Starting the server\n{"n":1}\n', "events | project n", 3),
-    (b'{"timestamp":1000,"n":1}\n', "events | project n", 0),
-    (b'{"n":1}\n', "events | summarize n = count() by bin(timestamp, 100ms) | project n", 0)])
+    ('{"n":1}\n', "events | project n", 0),
+    ('Starting the server\n{"n":1}\n', "events | project n", 3),
+    ('{"timestamp":1000,"n":1}\n', "events | project n", 0),
+    ('{"n":1}\n', "events | summarize n = count() by bin(timestamp, 100ms) | project n", 0)])
 def test_the_first_event_of_a_pipe_waits_for_no_other(tacho, text, query, status):
     run = tacho.start("query", query, "--from", "-", "--format", "json", stdin=subprocess.PIPE)
-    with run.popen.stdin as pipe:
-        pipe.write(text)
-        pipe.flush()
-        run.wait_for_line('{"n":1}')
-    assert run.wait() == status
+    run.tell(text)
+    run.wait_for_line('{"n":1}')
+    run.finish(status)
 
 
 def test_counters_of_a_log_are_what_watch_shows(tacho, shared_data):
     log = shared_data / "blg/CounterSamples.blg"
-    shown = map(json.loads, tacho.run("watch", "--from", log, "--format", "json").lines())
+    shown = tacho.run("watch", "--from", log, "--format", "json").records()
     rows = ask(tacho, "counters | project timestamp, host, counter, value", "--from", log)
     assert [list(row.values()) for row in rows] == [
         [each["time"], each["host"], each["counter"], each["value"]] for each in shown]

@@ -142,12 +142,12 @@ def test_nothing_is_written_of_nothing(tacho, tmp_path, log):
     assert not (tmp_path / "r.html").exists()
 
 
-def test_a_stop_leaves_nothing(tacho, tmp_path, log):
+def test_a_stop_leaves_nothing(tacho, tmp_path):
     scratch = tmp_path / "tmp"
     scratch.mkdir()
     process = tacho.start("report", "-", "-o", "r.html", stdin=subprocess.PIPE,
                           env={"TMPDIR": str(scratch)})
-    process.popen.stdin.write(perfmon_csv([r"\\h\A\x"], [[1]] * 20000).encode())
+    process.tell(perfmon_csv([r"\\h\A\x"], [[1]] * 20000))
     process.wait_until(lambda: list(scratch.iterdir()))
     process.stop(signal.SIGINT)
     assert "r.html is not written" in process.stderr

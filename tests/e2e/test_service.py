@@ -51,9 +51,7 @@ class Machine:
         return runner.start(*command[1:], under=self.enter, **options)
 
     def run(self, *command, status=0, **options):
-        process = self.start(*command, **options)
-        assert process.wait() == status, process
-        return process
+        return self.start(*command, **options).finish(status)
 
     def service(self, *args, **options):
         return self.run(self.download, "service", *args, **options)

@@ -150,9 +150,8 @@ def test_a_full_spool_drops_the_oldest_and_counts_them(agent, port, tcp_collecto
     run = agent("h", "tacho.yaml", "--echo", *BULK, *graphite(port, LONG_NAMES))
     run.process.wait_for_line("spool: it is full", "stderr")
     run.wait_for_rounds(5)
-    run.process.signal(signal.SIGSTOP)
-    assert 32 << 10 < spool_bytes(spool) <= 64 << 10
-    run.process.signal(signal.SIGCONT)
+    with run.process.paused():
+        assert 32 << 10 < spool_bytes(spool) <= 64 << 10
 
     receiver = tcp_collector(port=port)
     run.process.wait_for_line("recovered", "stderr")
@@ -277,9 +276,8 @@ def test_a_folder_that_cannot_be_made_leaves_the_memory_queue(agent, port, tcp_c
 def test_a_folder_that_is_removed_comes_back(agent, port, tcp_collector, spool):
     run = agent("h", *graphite(port))
     run.process.wait_until(lambda: spool_files(spool))
-    run.process.signal(signal.SIGSTOP)
-    shutil.rmtree(spool)
-    run.process.signal(signal.SIGCONT)
+    with run.process.paused():
+        shutil.rmtree(spool)
     run.wait_for_rounds(2)
     later = run.rounds()[-1]
     run.process.wait_until(lambda: spool_files(spool))

@@ -23,7 +23,7 @@ def configure(tmp_path, query=BY_PATH, top=None, **keys):
 
 def by_series(run):
     series = defaultdict(list)
-    for sample in map(json.loads, run.lines()):
+    for sample in run.records():
         series[sample["instance"], sample["counter"]].append(sample["value"])
     return series
 
@@ -43,7 +43,7 @@ def test_each_window_is_a_round_and_none_is_lost_at_either_end(tacho, tmp_path):
     assert series["/", "Requests"] == [1, 1, 0, 0, 1]
     assert series["/", "Time"] == series["/", "Slowest"] == [0.25, 1.5, 0, 0, 2]
     assert series["/café", "Requests"] == [1, 0, 0, 0, 0]
-    first = json.loads(run.lines()[0])
+    first = run.records()[0]
     assert (first["time"], first["labels"]) == ("2026-01-05T10:00:01.000Z", {"path": "/"})
 
 
@@ -84,7 +84,7 @@ def test_keys_may_hold_anything(tacho, tmp_path):
     query = "events | summarize N = count() by a, b, bin(timestamp, 1s)"
     keys = [("x/y", "z"), ("x", "y/z"), ("", "(\\*\n"), ("l" * 2000, "1"), ("l" * 2000 + "m", "1")]
     run = replay(tacho, tmp_path, [at(0, a=a, b=b) for a, b in keys], query=query)
-    samples = list(map(json.loads, run.lines()))
+    samples = run.records()
     assert [sample["value"] for sample in samples] == [1] * len(keys)
     assert len({sample["instance"] for sample in samples}) == len(keys)
     assert {"a": "x", "b": "y/z"} in [sample["labels"] for sample in samples]
@@ -130,7 +130,7 @@ def test_tcp_peer_of_a_trace(tacho, shared_data, name):
     run = tacho.run("watch", r"\TCP Peer(*)\Bytes Received/sec", "--format", "json", "--from",
                     shared_data / f"etl/{name}.etl")
     found = Counter()
-    for sample in map(json.loads, run.lines()):
+    for sample in run.records():
         start = datetime.fromisoformat(sample["time"][:19]) - timedelta(seconds=1)
         found[start.isoformat(), sample["instance"]] += sample["value"]
     assert +found == +recv_rows(shared_data, name)
@@ -176,7 +176,7 @@ def following(tacho, tmp_path, *collect):
 
 
 def last_raw(run, instance, counter):
-    samples = [each for each in map(json.loads, run.lines())
+    samples = [each for each in run.records()
                if (each["instance"], each["counter"]) == (instance, counter)]
     return samples[-1]["raw"] if samples else None
 

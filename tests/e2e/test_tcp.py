@@ -1,7 +1,6 @@
 """Live TCP bytes, held against the totals of examples/tcp-hog."""
 
 import itertools
-import json
 import os
 import subprocess
 from collections import Counter
@@ -50,13 +49,8 @@ def totals_in(lines):
 
 
 def finish(hog):
-    assert hog.wait() == 0, hog
-    return {address: total for address, total in totals_in(hog.lines()).items()
+    return {address: total for address, total in totals_in(hog.finish().lines()).items()
             if address != SERVER}
-
-
-def rows_of(process):
-    return [json.loads(line) for line in process.lines()]
 
 
 def watch_peers(start, under):
@@ -67,7 +61,7 @@ def watch_peers(start, under):
 
 
 def peer_totals(watch, addresses):
-    raw = {(row["instance"], row["counter"]): row["raw"] for row in rows_of(watch)}
+    raw = {(row["instance"], row["counter"]): row["raw"] for row in watch.records()}
     return {address: tuple(raw.get((address, f"Bytes {way}/sec")) for way in ["Received", "Sent"])
             for address in addresses}
 
@@ -82,14 +76,9 @@ def test_the_hog_adds_up_what_it_was_asked_for(hog, first):
 
 def test_the_hog_is_changed_while_it_runs_and_stops_at_ctrl_c(hog, first):
     process = hog("--sources", 0, "--count", 1, "--pause", "10ms", stdin=subprocess.PIPE)
-    with process.popen.stdin as keyboard:
-        def type_in(text):
-            keyboard.write(text.encode())
-            keyboard.flush()
-
-        type_in("size big\ncolour 3\nsize 1000\r\nreply 1\nsources 1\n")
-        process.wait_until(lambda: type_in("totals\n") or first in process.stdout)
-        assert process.stop(SIGINT) == 0
+    process.tell("size big\ncolour 3\nsize 1000\r\nreply 1\nsources 1\n")
+    process.wait_until(lambda: process.tell("totals\n") or first in process.stdout)
+    assert process.stop(SIGINT) == 0
     received, sent = totals_in(process.lines())[first]
     assert received == 1000 * sent > 0
     assert process.lines("stderr") == ["tcp-hog: size takes a size up to 1GB",
@@ -149,7 +138,7 @@ def test_a_query_that_cannot_be_summed_sees_each_call_and_its_process(start, hog
     sender = hog("--sources", 1, "--size", 123, "--count", 40, "--bursts", 1)
     finish(sender)
     query.wait_for_line(first, count=40)
-    seen = Counter((row["size"], row["pid"], row["process"]) for row in rows_of(query)
+    seen = Counter((row["size"], row["pid"], row["process"]) for row in query.records()
                    if row["remote_addr"] == first)
     assert seen == {(123, sender.pid, "tcp-hog"): 40}
 
@@ -165,7 +154,7 @@ def test_namespaces_hide_no_traffic_and_shift_no_time_but_a_foreign_pid_is_unkno
         wait_for_probe(query, hog)
     finally:
         query.popen.kill()  # unshare passes no other signal on
-    assert rows_of(query)[0] == {
+    assert query.records()[0] == {
         "remote_addr": "127.99.0.1", "pid": None, "process": "tcp-hog", "is_now": True}
 
 

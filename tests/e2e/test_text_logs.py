@@ -161,11 +161,9 @@ def test_a_cell_far_ahead_settles_the_doubt_in_a_file_and_in_a_pipe(tacho, log):
 
 def test_a_pipe_is_read_as_its_rows_come(tacho):
     watch = tacho.start("watch", "--from", "-", "--format", "json", stdin=subprocess.PIPE)
-    with watch.popen.stdin as pipe:
-        pipe.write(perfmon_csv([CPU, FREE], [[1.5, 2]]).encode())
-        pipe.flush()
-        watch.wait_for_line('"value":1.5')
-    assert watch.wait() == 0
+    watch.tell(perfmon_csv([CPU, FREE], [[1.5, 2]]))
+    watch.wait_for_line('"value":1.5')
+    watch.finish()
 
 
 def test_times_that_excel_has_spoilt_are_explained(tacho, log):
@@ -227,7 +225,7 @@ def test_json_lines_read_back_with_their_labels_and_late_counters(tacho, log):
     lines = [line, line, later | {"labels": {"pid": "5"}},
              later | {"counter": "Handles", "labels": {"pid": "5"}}]
     watch = read(tacho, log("".join(json.dumps(line) + "\r\n" for line in lines).encode("utf-16")))
-    assert list(map(json.loads, watch.lines())) == lines
+    assert watch.records() == lines
 
     watch = read(tacho, log(f"{{}}\n{json.dumps(line)}\n{json.dumps(later)[:-9]}"), status=3)
     assert len(watch.entries) == 1

@@ -49,9 +49,8 @@ def test_json_is_one_object_a_line_in_utc(tacho, proc):
 
 
 def test_raw_adds_the_value_base_and_type(tacho, proc):
-    line, = tacho.run(*on(proc), r"\Memory\% Committed*", "-n", 1, "--format", "json",
-                      "--raw").lines()
-    sample = json.loads(line)
+    [sample] = tacho.run(*on(proc), r"\Memory\% Committed*", "-n", 1, "--format", "json",
+                         "--raw").records()
     assert sample["value"] == 100 * (1 / 3)
     assert sample["base"] == 3 * sample["raw"] > 0
     assert "RAW_FRACTION" in sample["type"]

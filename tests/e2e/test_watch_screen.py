@@ -1,6 +1,5 @@
 """`watch` in a terminal, which is tmux; and --top."""
 
-import json
 import os
 import re
 import signal
@@ -210,7 +209,7 @@ def test_top_in_a_terminal_goes_by_the_latest_value(window, tacho, queues, watch
 def test_top_through_a_pipe_ranks_each_round(tacho, queues):
     args = "watch", "--from", queues, "--top", 2
     assert re.findall(r"Queue\((\w+)", tacho.run(*args).stdout) == ["a", "c", "c", "b"]
-    samples = map(json.loads, tacho.run(*args, "--format", "json").lines())
+    samples = tacho.run(*args, "--format", "json").records()
     assert [sample["value"] for sample in samples] == [9, 3, 8, 3]
     assert "no room for --top" in tacho.run(*args, "--format", "csv", status=2).stderr
     assert "--top" in tacho.run("watch", "--top", 0, status=2).stderr

@@ -4,7 +4,7 @@ import pytest
 
 from support.apps import BUSY, BYTES_IN, App
 from support.watching import Watch
-from wine import samples, windows_path
+from wine import windows_path
 
 
 @pytest.fixture
@@ -45,5 +45,5 @@ def test_an_imitation_gives_way_to_windows_own_object(stage, app):
     stage.set_names({4: "Vendor Memory"})
     stage.replay("Memory")
     app("Vendor Memory", "imitation")
-    shown = samples(stage.watch(r"\Vendor Memory\*"))
+    shown = stage.watch(r"\Vendor Memory\*").records()
     assert shown and {sample["instance"] for sample in shown} == {None}

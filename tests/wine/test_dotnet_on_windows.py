@@ -13,7 +13,7 @@ def test_figures_are_the_programs_own(wine):
     # With that protection on, the runtime crashes under Wine 8 when it frees generated code.
     workload = wine.start(windows_path(assembly("Workload", 10)), program=runtime("WINDOWS"),
                           env=ENV | {"DOTNET_EnableWriteXorExecute": "0"}, stdin=subprocess.PIPE)
-    wine.callback(workload.popen.stdin.close)
+    wine.callback(workload.end_input)
     pid = ask(workload, "collect 2")["pid"]
     finding(wine.run("doctor", status=None),
             f"ok .NET application Workload (pid {pid}): runtime 10.0.")
@@ -32,5 +32,4 @@ def test_figures_are_the_programs_own(wine):
     figures.wait_for("requests", 75, route="/home")
     figures.wait_for("Working Set", pytest.approx(after["working_set"], 0.3))
 
-    workload.popen.stdin.close()
-    assert workload.wait() == 0
+    workload.finish()

@@ -1,7 +1,5 @@
 """JSON lines on Windows: replayed and followed, as a synthetic object."""
 
-import json
-
 from support.events import ACCESS_LOG, append, write_lines
 
 CONFIG = """\
@@ -18,7 +16,7 @@ def test_a_replay_gives_what_it_does_on_linux(wine, tacho, tmp_path):
     (tmp_path / "web.yaml").write_text(CONFIG)
     write_lines(tmp_path / "log", ACCESS_LOG[::-1])
     arguments = ["watch", "--config", "web.yaml", "--from", "log", "--format", "json"]
-    found, expected = ([json.loads(line) | {"host": ""} for line in each.run(*arguments).lines()]
+    found, expected = ([sample | {"host": ""} for sample in each.run(*arguments).records()]
                        for each in (wine, tacho))
     assert expected and found == expected
 
@@ -26,7 +24,7 @@ def test_a_replay_gives_what_it_does_on_linux(wine, tacho, tmp_path):
 def test_a_followed_log_is_counted_through_rotation_and_truncation(wine, tmp_path):
     def count(lines, total):
         append(log, '{"path": "/"}\n' * lines)
-        run.wait_until(lambda: total in [json.loads(line)["raw"] for line in run.lines()])
+        run.wait_until(lambda: total in [sample["raw"] for sample in run.records()])
 
     (tmp_path / "web.yaml").write_text(CONFIG)
     log = write_lines(tmp_path / "log", [])

@@ -3,7 +3,7 @@
 import pytest
 
 from stage import EXPECTED, GERMAN
-from wine import samples, values
+from wine import values
 
 AVAILABLE = r"\Memory\Available MBytes"
 BUSY = r"\Processor(_Total)\% Processor Time"
@@ -20,7 +20,7 @@ def test_plain_wine_gives_live_values_and_says_how_once(wine):
 def test_the_default_set_works_on_plain_wine(wine):
     watch = wine.run("watch", "--format", "json", "-n", "1")
     assert {"Processor", "Memory", "System", "LogicalDisk"} <= {
-        sample["object"] for sample in samples(watch)}
+        sample["object"] for sample in watch.records()}
 
 
 def test_each_object_goes_to_the_best_provider_that_has_it(stage):
@@ -56,7 +56,7 @@ def test_a_core_object_for_which_pdh_has_no_data_is_read_natively(stage):
     stage.offer_in_pdh("System")
     stage.put("pdh-no-data")
     watch = stage.watch(UP_TIME)
-    assert len(samples(watch)) == 1 and "native system calls" in watch.stderr
+    assert len(watch.records()) == 1 and "native system calls" in watch.stderr
 
 
 def test_a_local_path_goes_on_matching_after_falling_back(stage):

@@ -1,6 +1,5 @@
 """Recordings, their lock and their log, through the Windows API."""
 
-import json
 import os
 import signal
 
@@ -23,7 +22,7 @@ def test_each_system_reads_what_the_other_wrote(wine, tacho, tmp_path):
 def test_a_history_is_locked_read_meanwhile_and_outlasts_a_kill(wine, tmp_path):
     def rounds():
         reader = wine.run("watch", "--from", "r.tacho", *RAW, status=None)
-        return [json.loads(line)["value"] for line in reader.lines()]
+        return [sample["value"] for sample in reader.records()]
 
     agent = wine.start("run", "--history", "r.tacho", *ROUNDS)
     seen = agent.wait_until(rounds)

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from stage import INDEXES
-from wine import by_path, samples, values
+from wine import by_path, values
 
 MB = 1 << 20
 
@@ -24,7 +24,7 @@ def watch(wine):
 
 def test_a_process_shows_its_known_load(watch, known_load):
     pid, ticks = known_load("load")
-    found = {sample["counter"]: sample for sample in samples(watch("--raw", r"\Process(load)\*"))}
+    found = {sample["counter"]: sample for sample in watch("--raw", r"\Process(load)\*").records()}
     assert found["ID Process"]["value"] == pid
     assert found["ID Process"]["labels"] == {"pid": str(pid)}
     assert found["Thread Count"]["value"] == 4
@@ -47,13 +47,13 @@ def test_workers_of_iis_are_labelled_with_their_pools(watch, known_load):
     pools = {known_load("w3wp", "-ap", pool, "-v", "v4.0")[0]: pool
              for pool in ["DefaultAppPool", "Büro \"Süd\" 計"]}
     known_load("other", "-ap", "NotAPool")
-    found = samples(watch(r"\Process(w3wp#*)\ID Process", r"\Process(other)\ID Process"))
+    found = watch(r"\Process(w3wp#*)\ID Process", r"\Process(other)\ID Process").records()
     assert {sample["value"]: sample["labels"]["pool"]
             for sample in found if "pool" in sample["labels"]} == pools
 
 
 def test_a_service_is_labelled_with_its_name(watch):
-    [sample] = samples(watch(r"\Process(plugplay)\Working Set"))
+    [sample] = watch(r"\Process(plugplay)\Working Set").records()
     assert sample["labels"]["service"] == "PlugPlay"
 
 
@@ -70,8 +70,8 @@ def test_idle_time_is_the_kernels(watch):
         return jiffies * 10**7 // os.sysconf("SC_CLK_TCK")
 
     before = idle_ticks()
-    found = samples(watch("--raw", r"\Processor(0)\% Processor Time", r"\Processor(0)\% Idle Time"))
-    busy, idle = found
+    busy, idle = watch("--raw", r"\Processor(0)\% Processor Time",
+                       r"\Processor(0)\% Idle Time").records()
     assert before <= busy["raw"] == idle["raw"] <= idle_ticks()
     assert busy["value"] == pytest.approx(max(0, 100 - idle["value"]))
 
@@ -106,7 +106,7 @@ def test_adapters_count_what_linux_counts(watch):
     if len(socket.if_nameindex()) == 1:
         pytest.skip("this machine has only loopback")
     before = received()
-    found = samples(watch("--raw", r"\Network Interface(*)\Bytes Received/sec"))
+    found = watch("--raw", r"\Network Interface(*)\Bytes Received/sec").records()
     after = received()
     assert found and "lo" not in [sample["instance"] for sample in found]
     for sample in found:

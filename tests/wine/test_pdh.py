@@ -3,7 +3,7 @@
 import pytest
 
 from stage import EXPECTED, GERMAN, INDEXES
-from wine import by_path, samples, values
+from wine import by_path, values
 
 CORE = ["Processor", "Process", "Memory", "LogicalDisk", "System"]
 PDH_CSTATUS_NEW_DATA = 1
@@ -66,7 +66,7 @@ def test_it_works_without_a_name_table(stage):
     stage.remove("Counter.en")
     stage.offer_in_pdh("TCPv4")
     watch = stage.watch(r"\TCPv4\Segments/sec")
-    assert [sample["counter"] for sample in samples(watch)] == ["Segments/sec"]
+    assert [sample["counter"] for sample in watch.records()] == ["Segments/sec"]
 
 
 def test_wines_own_pdh_is_refused_and_not_called(wine):

@@ -1,6 +1,5 @@
 """`tacho provider`, /installCounters and the counter DLL, on a Wine machine of their own."""
 
-import json
 import shutil
 import subprocess
 from pathlib import Path
@@ -8,6 +7,7 @@ from signal import SIGKILL
 
 import pytest
 
+from support.apps import BATCH, BUSY, HITS, LATENCY, TEMPERATURE, App
 from support.echo import COUNTERS, EVERYTHING, View, check_two_servers, port_of
 from wine import ENV, windows_path
 
@@ -61,16 +61,13 @@ class Site:
         return server
 
     def publish(self, *names):
-        app = self.wine.start(*names, program=self.small_app, env=self.env, stdin=subprocess.PIPE)
-        app.wait_for_line("ok")
-        return app
+        return App(self.wine.start, *names, program=self.small_app, env=self.env)
 
     def install_by_switch(self):
         return self.run("/installCounters", program=self.echo)
 
     def watch(self, *args):
-        return View(self.wine.start("watch", "--format", "json", "-i", "200ms", EVERYTHING, *args,
-                                    program=self.staged, env=self.env))
+        return View(self.wine, *args, interval="200ms", program=self.staged, env=self.env)
 
     def calls(self):
         """What was logged since the last look."""
@@ -91,7 +88,7 @@ class Site:
 
     def ask_dll(self, *queries):
         caller = self.machine.build / "tests/wine/call_provider.exe"
-        return [json.loads(line) for line in self.run(DLL, *queries, program=caller).lines()]
+        return self.run(DLL, *queries, program=caller).records()
 
 
 @pytest.fixture
@@ -112,7 +109,7 @@ def test_two_servers_show_exact_bytes_through_the_dll_and_the_registry(site):
     view = site.watch("--provider", "registry")
     check_two_servers(view, blue.port, green.port, lambda: green.stop(SIGKILL))
     # Segments that tacho reads itself have that label.
-    assert "owner" not in view.watch.stdout
+    assert "owner" not in view.process.stdout
 
 
 def test_names_and_help_reach_the_readers(site):
@@ -131,8 +128,8 @@ def test_tacho_shows_an_installed_object_once_and_from_its_segments(site):
     view = site.watch()
     for _ in range(3):
         assert set(view.wait_for("blue", {"Bytes In/sec": 0})) == COUNTERS
-    assert all("owner" in line for line in view.watch.lines() if '"blue"' in line)
-    assert view.watch.stderr == ""
+    assert all("owner" in line for line in view.process.lines() if '"blue"' in line)
+    assert view.process.stderr == ""
 
 
 def test_the_dll_keeps_to_its_contract_and_leaks_nothing(site):
@@ -235,18 +232,17 @@ def test_a_second_object_has_its_own_dll_and_every_kind_of_counter(site):
     view = site.watch("--provider", "registry", r"\Zürich/Shop(a)\*")
     view.wait_for("a", {"Bytes In/sec": 0})
 
-    def shows(line, counter, value):
-        app.popen.stdin.write(line.encode() + b"\n")
-        app.popen.stdin.flush()
-        view.watch.wait_until(lambda: any(
+    def shows(counter, value, *call):
+        app.do(*call)
+        view.process.wait_until(lambda: any(
             values.get("a", {}).get(counter) == pytest.approx(value, rel=0.01)
             for values in view.rounds()), f"{counter} to be {value}")
 
-    shows("observe 2 250000000", "Avg. sec/Request", 0.25)
-    shows("set 3 -40", "Temperature", -40)
-    shows("observe 6 12", "Avg. Items/Batch", 12)
-    shows("observe 7 1", "% Hits", 100)
-    shows("begin 8", "Threads Busy", 1)
+    shows("Avg. sec/Request", 0.25, "observe", LATENCY, 250000000)
+    shows("Temperature", -40, "set", TEMPERATURE, -40)
+    shows("Avg. Items/Batch", 12, "observe", BATCH, 12)
+    shows("% Hits", 100, "observe", HITS, 1)
+    shows("Threads Busy", 1, "begin", BUSY)
     site.run("provider", "uninstall", "Zürich/Shop")
     assert set(view.wait_for("blue", {"Bytes In/sec": 0})) == COUNTERS
 

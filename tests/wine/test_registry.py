@@ -6,7 +6,7 @@ import struct
 import pytest
 
 from stage import EXPECTED, GERMAN, INDEXES, PERFLIB_KEY
-from wine import by_path, samples, values
+from wine import by_path, values
 
 AVAILABLE = r"\Memory\Available MBytes"
 ESTABLISHED = r"\TCPv4\Connections Established"
@@ -62,14 +62,14 @@ def test_of_several_indexes_with_one_name_only_the_objects_is_kept(stage):
 def test_a_wildcard_finds_objects_without_asking_for_all(stage):
     stage.replay(*INDEXES)
     watch = stage.watch(r"\*Disk(_Total)\Disk Reads/sec")
-    assert {sample["object"] for sample in samples(watch)} == {"LogicalDisk", "PhysicalDisk"}
+    assert {sample["object"] for sample in watch.records()} == {"LogicalDisk", "PhysicalDisk"}
     assert set(stage.calls("collect")) == {"236 234"}
 
 
 def test_everything_is_listed_once_and_then_asked_for_by_index(stage):
     stage.replay(*INDEXES)
     watch = stage.watch(r"\*\% Processor Time", "--exclude", r"\Tacho\*", rounds=2)
-    assert {sample["object"] for sample in samples(watch)} == {"Processor", "Process"}
+    assert {sample["object"] for sample in watch.records()} == {"Processor", "Process"}
     calls = stage.calls("collect")
     assert calls.count("Global") == 1 + stage.calls("too-small").count("Global")
     assert sorted(calls[-1].split()) == ["230", "238"]
@@ -163,7 +163,7 @@ def test_a_provider_that_hangs_holds_up_no_other_source(stage):
     watch.wait_for_line("source windows: no answer", "stderr")
 
     def count(name):
-        return sum(sample["object"] == name for sample in samples(watch))
+        return sum(sample["object"] == name for sample in watch.records())
 
     memory, own = count("Memory"), count("Tacho")
     watch.wait_until(lambda: count("Tacho") > own + 20, "more rounds")

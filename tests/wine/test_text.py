@@ -3,14 +3,14 @@
 import pytest
 
 from stage import EXPECTED, INDEXES
-from wine import samples, values
+from wine import values
 
 
 def test_arguments_process_names_and_output_are_utf8(wine, known_load):
     known_load("Größe計😀")
     watch = wine.run("watch", "--format", "json", "-n", "1", "--host", "büro-計",
                      r"\Process(GRÖßE計😀)\Thread Count")
-    [sample] = samples(watch)
+    [sample] = watch.records()
     assert (sample["host"], sample["instance"]) == ("büro-計", "Größe計😀")
 
 

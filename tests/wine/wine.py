@@ -1,7 +1,5 @@
 """Runs Windows programs, and reads what tacho.exe prints."""
 
-import json
-
 from support.process import Process
 from support.tacho import Tacho
 
@@ -14,11 +12,6 @@ def windows_path(path):
     return "Z:" + str(path).replace("/", "\\")
 
 
-def samples(process):
-    """The lines of `--format json` so far."""
-    return [json.loads(line) for line in process.lines()]
-
-
 def path_of(sample):
     instance = "" if sample["instance"] is None else f"({sample['instance']})"
     return f"\\{sample['object']}{instance}\\{sample['counter']}"
@@ -26,7 +19,7 @@ def path_of(sample):
 
 def by_path(process):
     """The latest sample of each series."""
-    return {path_of(sample): sample for sample in samples(process)}
+    return {path_of(sample): sample for sample in process.records()}
 
 
 def values(process):

@@ -10,19 +10,14 @@ class App:
 
     def __init__(self, start, *args, **options):
         self.process = start(*args, stdin=PIPE, **options)
-        self.answers = 1
         self.process.wait_for_line("^ok")
 
     def do(self, call, counter, number=0):
-        self.process.popen.stdin.write(f"{call} {counter} {number}\n".encode())
-        self.process.popen.stdin.flush()
-        self.answers += 1
-        self.process.wait_for_line("^ok", count=self.answers)
+        self.process.answer_to(f"{call} {counter} {number}")
         return self
 
     def end(self):
-        self.process.popen.stdin.close()
-        assert self.process.wait() == 0, self.process
+        self.process.finish()
 
     def kill(self):
         self.process.popen.kill()

@@ -32,10 +32,7 @@ def assembly(name, version):
 
 def ask(workload, *commands):
     """Has Workload.cs obey each command, and returns its figures after the last."""
-    count = len(workload.lines()) + len(commands)
-    workload.popen.stdin.write("".join(f"{command}\n" for command in commands).encode())
-    workload.popen.stdin.flush()
-    return json.loads(workload.wait_for_line("^{", count=count))
+    return json.loads(workload.answer_to(*commands))
 
 
 class Dotnet(ExitStack):
@@ -62,7 +59,7 @@ class Dotnet(ExitStack):
         process = self.enter_context(Process(
             [*under, *files], env=ENV | {"TMPDIR": self.folder} | (env or {}),
             stdin=subprocess.PIPE, cwd=self.folder))
-        self.callback(process.popen.stdin.close)
+        self.callback(process.end_input)
         if name == "Workload":
             ask(process, "report")
         self.show(process.pid)
@@ -92,16 +89,11 @@ class Figures:
         self.process = runner.start("watch", "--format", "json", "--raw", "-i", "200ms", *args,
                                     **options)
 
-    def samples(self):
-        return [json.loads(line) for line in self.process.lines()]
-
     def get(self, counter, **labels):
         """The last raw value, or None."""
-        for line in reversed(self.process.lines()):
-            if f'"counter":"{counter}"' in line:
-                sample = json.loads(line)
-                if labels.items() <= sample.get("labels", {}).items():
-                    return sample["raw"]
+        for sample in reversed(self.process.records()):
+            if sample["counter"] == counter and labels.items() <= sample.get("labels", {}).items():
+                return sample["raw"]
         return None
 
     def wait_for(self, counter, value=None, **labels):

@@ -1,12 +1,12 @@
 """Clients of examples/echo-server, and a view of its counters."""
 
-import json
 import os
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 from support.waiting import TIMEOUT_S
+from support.watching import Watch
 
 EVERYTHING = r"\Echo Server(*)\*"
 
@@ -79,16 +79,16 @@ class SteadyLoad:
         self._pool.shutdown()
 
 
-class View:
-    """What a running `tacho watch --format json` has shown."""
+class View(Watch):
+    """Watches the servers' counters, and knows only their values."""
 
-    def __init__(self, watch):
-        self.watch = watch
+    def __init__(self, runner, *args, **options):
+        super().__init__(runner, EVERYTHING, *args, **options)
 
     def rounds(self):
         """Each as {instance: {counter: value}}, but for the last, which may not be whole."""
         rounds = {}
-        for sample in map(json.loads, self.watch.lines()):
+        for sample in self.process.records():
             instance = rounds.setdefault(sample["time"], {}).setdefault(sample["instance"], {})
             assert sample["counter"] not in instance, f"shown twice: {sample}"
             instance[sample["counter"]] = sample["value"]
@@ -102,8 +102,7 @@ class View:
             except KeyError:
                 return False
 
-        past = len(self.rounds())
-        return self.watch.wait_until(lambda: next(filter(holds, self.rounds()[past:]), None), what)
+        return self.next(holds, what)
 
     def wait_for(self, instance, expected):
         """The instance's values, once these counters have these values all at once."""

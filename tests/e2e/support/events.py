@@ -24,8 +24,7 @@ def write_lines(path, events):
 
 def ask(tacho, *arguments, **options):
     """The rows of `tacho query`."""
-    run = tacho.run("query", *arguments, "--format", "json", **options)
-    return list(map(json.loads, run.lines()))
+    return tacho.run("query", *arguments, "--format", "json", **options).records()
 
 
 def recv_rows(shared_data, trace):

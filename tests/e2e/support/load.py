@@ -16,7 +16,4 @@ class Load:
         self.cpu_seconds = float(self.process.wait_for_line(""))
 
     def do(self, command, amount):
-        count = len(self.process.lines()) + 1
-        self.process.popen.stdin.write(f"{command} {amount}\n".encode())
-        self.process.popen.stdin.flush()
-        self.cpu_seconds = float(self.process.wait_for_line("", count=count))
+        self.cpu_seconds = float(self.process.answer_to(f"{command} {amount}"))

@@ -1,7 +1,6 @@
 """Text logs to feed to tacho, and what it makes of them."""
 
 import csv
-import json
 from datetime import datetime, timedelta, timezone
 
 HEADER = "(PDH-CSV 4.0) (Coordinated Universal Time)(0)"
@@ -25,14 +24,10 @@ def rows_of(file, **options):
         return list(csv.reader(stream, **options))
 
 
-def entries_in(text):
-    """JSON lines as (time, host, object, instance, counter, value)."""
-    return [tuple(json.loads(line).values())[:6] for line in text.splitlines()]
-
-
 def read(tacho, file, *args, **options):
-    """The process, with the file's `entries`, and those as `points` of time of day and value."""
+    """The process, with the file's `entries` of (time, host, object, instance, counter, value),
+    and those as `points` of time of day and value."""
     process = tacho.run("watch", "--from", file, "--format", "json", *args, **options)
-    process.entries = entries_in(process.stdout)
+    process.entries = [tuple(record.values())[:6] for record in process.records()]
     process.points = [(entry[0][11:19], entry[5]) for entry in process.entries]
     return process

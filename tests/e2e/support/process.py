@@ -1,12 +1,13 @@
 """A child process whose output is collected, and which never outlives its test."""
 
+import json
 import os
 import re
 import shlex
 import subprocess
 import tempfile
-from contextlib import suppress
-from signal import SIGTERM
+from contextlib import contextmanager, suppress
+from signal import SIGCONT, SIGSTOP, SIGTERM
 
 from support.waiting import TIMEOUT_S, wait_for
 
@@ -29,6 +30,7 @@ class Process:
         self.command = [word if isinstance(word, bytes) else str(word) for word in command]
         self._stdout = tempfile.TemporaryFile()
         self._stderr = tempfile.TemporaryFile()
+        self._records = []
         added = {name: str(value) for name, value in (env or {}).items()}
         with tempfile.TemporaryFile() as stdin:
             stdin.write(input.encode() if isinstance(input, str) else input)
@@ -42,9 +44,7 @@ class Process:
 
     def __exit__(self, *_):
         self.stop()
-        if self.popen.stdin:
-            with suppress(BrokenPipeError):
-                self.popen.stdin.close()
+        self.end_input()
 
     def __repr__(self):
         stdout = self.stdout_bytes.decode(errors="replace")
@@ -75,6 +75,27 @@ class Process:
             return self.stderr.split("\n")[:-1]
         return [line.decode() for line in self.stdout_bytes.split(b"\n")[:-1]]
 
+    def records(self):
+        """The whole lines so far, as JSON. Each is parsed once, since waits ask again and again."""
+        self._records += map(json.loads, self.lines()[len(self._records):])
+        return list(self._records)
+
+    def tell(self, text):
+        """Writes to one that was started with stdin=PIPE."""
+        self.popen.stdin.write(text.encode())
+        self.popen.stdin.flush()
+
+    def answer_to(self, *commands):
+        """Of one that answers each line with a line: the last of them."""
+        count = len(self.lines()) + len(commands)
+        self.tell("".join(f"{command}\n" for command in commands))
+        return self.wait_for_line("", count=count)
+
+    def end_input(self):
+        if self.popen.stdin:
+            with suppress(BrokenPipeError):
+                self.popen.stdin.close()
+
     def wait_until(self, condition, what="the condition", timeout=TIMEOUT_S):
         """As wait_for, but fails as soon as the process has ended, and shows its output."""
         def check():
@@ -95,6 +116,16 @@ class Process:
     def signal(self, number):
         self.popen.send_signal(number)
 
+    @contextmanager
+    def paused(self):
+        """Every thread of it has stopped before the block begins."""
+        self.signal(SIGSTOP)
+        try:
+            os.waitid(os.P_PID, self.pid, os.WSTOPPED)
+            yield
+        finally:
+            self.signal(SIGCONT)
+
     def wait(self, timeout=TIMEOUT_S):
         """Returns the exit status. A process that overstays is killed, and fails the test."""
         try:
@@ -103,6 +134,12 @@ class Process:
             self.popen.kill()
             self.popen.wait()
             raise AssertionError(f"still running after {timeout} s: {self}") from None
+
+    def finish(self, status=0, timeout=TIMEOUT_S):
+        """Ends its input, waits for it, and checks the exit status unless `status` is None."""
+        self.end_input()
+        assert status in (self.wait(timeout), None), f"expected status {status}: {self}"
+        return self
 
     def stop(self, number=SIGTERM, timeout=TIMEOUT_S):
         """Signals it, if it still runs, and returns the exit status."""

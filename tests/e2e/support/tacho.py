@@ -22,6 +22,7 @@ def is_sanitized(program):
 
 def _finish(process):
     status = process.stop()
+    process.end_input()
     assert status not in CRASHES, f"crashed: {process}"
     objected = status == SANITIZER_STATUS or SANITIZER_REPORT.search(process.stderr)
     assert not objected, f"a sanitizer objected: {process}"
@@ -47,8 +48,5 @@ class Tacho(ExitStack):
         return process
 
     def run(self, *args, status=0, timeout=TIMEOUT_S, **options):
-        """Runs it to its end, and checks the exit status unless `status` is None."""
-        process = self.start(*args, **options)
-        ended_with = process.wait(timeout)
-        assert status in (None, ended_with), f"expected status {status}: {process}"
-        return process
+        """Runs it to its end, as Process.finish does."""
+        return self.start(*args, **options).finish(status, timeout)

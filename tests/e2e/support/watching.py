@@ -1,6 +1,5 @@
 """Follows a running `tacho watch`, round by round."""
 
-import json
 from itertools import groupby
 
 
@@ -12,7 +11,7 @@ class Watch:
 
     def rounds(self):
         """The whole rounds so far, each a dict from (instance, counter) to its JSON object."""
-        samples = map(json.loads, self.process.lines())
+        samples = self.process.records()
         return [{(sample["instance"], sample["counter"]): sample for sample in group}
                 for _, group in groupby(samples, key=lambda sample: sample["time"])][:-1]
 
