@@ -5,6 +5,7 @@ The program under test is $TACHO_PROGRAM, or else build/dev/tacho.
 
 import os
 import shutil
+import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -12,6 +13,7 @@ import pytest
 
 from support import ROOT
 from support.appinsights import AppInsights
+from support.apps import App
 from support.carbon import Carbon
 from support.dotnet import Dotnet
 from support.http_server import Authority, HttpServer
@@ -39,6 +41,15 @@ def tacho(tmp_path):
         yield runner
 
 
+@pytest.fixture
+def public():
+    """As `tacho`, but a copy that runs in a folder which other accounts can reach."""
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+        os.chmod(folder, 0o755)
+        with Tacho(Path(shutil.copy(PROGRAM, folder)), Path(folder)) as runner:
+            yield runner
+
+
 def _factory(kind):
     with ExitStack() as stack:
         yield lambda *args, **options: stack.enter_context(kind(*args, **options))
@@ -52,9 +63,21 @@ def spawn():
 
 @pytest.fixture
 def namespace(spawn, tmp_path):
-    if spawn(["unshare", "--mount", "true"]).wait() != 0:
-        pytest.skip("needs the right to mount")
     return Namespace(spawn, tmp_path)
+
+
+@pytest.fixture
+def app_folder(tmp_path, monkeypatch):
+    """Where the test's applications put their counters, and its agents look for them."""
+    monkeypatch.setenv("TACHO_APP_DIR", str(tmp_path / "apps"))
+    return tmp_path / "apps"
+
+
+@pytest.fixture
+def app(spawn, app_folder):
+    """app(object, instance) starts an App."""
+    program = PROGRAM.parent / "tests/programs/small_app"
+    return lambda *names, under=(), **options: App(spawn, [*under, program, *names], **options)
 
 
 @pytest.fixture

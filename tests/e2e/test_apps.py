@@ -4,7 +4,6 @@ import os
 import pwd
 import shutil
 import sys
-import tempfile
 from pathlib import Path
 
 import pytest
@@ -13,27 +12,14 @@ from bench.harness.allocations import AllocationCounter
 from support.apps import BUSY, BYTES_IN, HITS, LATENCY, WORK_QUEUE, App
 from support.doctor import finding
 from support.network import free_port
+from support.rights import NOBODY, as_user, unshare
 from support.scraping import fetch, objections_to, scrape, status_of, values_in
 from support.watching import Watch
 
 EVERYTHING = r"\Server(*)\*"
-NOBODY, STRANGER = 65534, 65533
+STRANGER = 65533
 
-
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.setenv("TACHO_APP_DIR", str(tmp_path / "apps"))
-    return tmp_path / "apps"
-
-
-@pytest.fixture
-def program(tacho):
-    return tacho.program.parent / "tests/programs/small_app"
-
-
-@pytest.fixture
-def app(spawn, program):
-    return lambda *names, under=(), **options: App(spawn, [*under, program, *names], **options)
+pytestmark = pytest.mark.usefixtures("app_folder")
 
 
 def has(instance, counter, value):
@@ -46,20 +32,9 @@ def read(tacho, path=r"\Server(*)\Bytes In", **options):
     return {sample["instance"]: sample for sample in watch.records()}, watch.stderr
 
 
-def as_user(uid):
-    if os.geteuid() != 0:
-        pytest.skip("needs root")
-    return ["setpriv", f"--reuid={uid}", f"--regid={uid}", "--clear-groups"]
-
-
 @pytest.fixture
-def public(tacho, program):
-    """A folder with both programs, which other accounts can reach."""
-    with tempfile.TemporaryDirectory() as name:
-        os.chmod(name, 0o755)
-        shutil.copy(program, name)
-        tacho.program = Path(shutil.copy(tacho.program, name))
-        yield Path(name)
+def public_app(tacho, public):
+    return Path(shutil.copy(tacho.program.parent / "tests/programs/small_app", public.folder))
 
 
 def test_every_kind_is_listed_under_its_names(tacho, app):
@@ -82,7 +57,7 @@ def test_values_are_cooked_in_their_units(tacho, app):
     assert set(watch.values("blue", "% Hits")) == {0, 100}
 
 
-def test_applications_are_found_as_they_start_and_forgotten_as_they_end(tacho, app, folder):
+def test_applications_are_found_as_they_start_and_forgotten_as_they_end(tacho, app, app_folder):
     watch = Watch(tacho, EVERYTHING, r"\Tacho\Rounds")
     watch.next()
     blue = app("Server", "blue").do("add", BYTES_IN, 10**12)
@@ -97,24 +72,22 @@ def test_applications_are_found_as_they_start_and_forgotten_as_they_end(tacho, a
     for round_ in watch.rounds()[before:]:
         assert round_["_Total", "Bytes In/sec"]["value"] == 0
         assert round_["green", "Bytes In/sec"]["value"] == 0
-    assert len(list(folder.iterdir())) == 1
+    assert len(list(app_folder.iterdir())) == 1
 
     green.end()
-    assert list(folder.iterdir()) == []
+    assert list(app_folder.iterdir()) == []
     watch.next(lambda round_: len(round_) == 1)
 
 
-def test_an_application_clears_what_a_crashed_one_left(app, folder):
+def test_an_application_clears_what_a_crashed_one_left(app, app_folder):
     app("Server", "blue").kill()
-    [leftover] = folder.iterdir()
+    [leftover] = app_folder.iterdir()
     app("Server", "green")
     assert not leftover.exists()
 
 
-def test_a_pid_says_nothing_of_life(tacho, app, spawn, folder):
-    apart = ["unshare", "--pid", "--fork", "--kill-child"]
-    if spawn([*apart, "true"]).wait() != 0:
-        pytest.skip("needs the right to make namespaces")
+def test_a_pid_says_nothing_of_life(tacho, app):
+    apart = unshare("--pid", "--fork", "--kill-child")
     blue, green = (app("Server", name, under=apart) for name in ("blue", "green"))
     watch = Watch(tacho, EVERYTHING)
     watch.next(lambda round_: {name for name, _ in round_} == {"blue", "green", "_Total"})
@@ -123,22 +96,22 @@ def test_a_pid_says_nothing_of_life(tacho, app, spawn, folder):
     green.end()
 
 
-def test_one_ordinary_account_reads_another_in_the_default_folder(tacho, spawn, public,
+def test_one_ordinary_account_reads_another_in_the_default_folder(public, spawn, public_app,
                                                                   monkeypatch):
     monkeypatch.delenv("TACHO_APP_DIR")
     name = f"Server {os.getpid()}"
-    blue = App(spawn, [*as_user(NOBODY), public / "small_app", name, "blue"], umask=0o077)
+    blue = App(spawn, [*as_user(), public_app, name, "blue"], umask=0o077)
     blue.do("add", BYTES_IN, 7)
-    samples, _ = read(tacho, rf"\{name}(blue)\Bytes In", under=as_user(STRANGER), cwd="/")
+    samples, _ = read(public, rf"\{name}(blue)\Bytes In", under=as_user(STRANGER))
     blue.end()
     assert samples["blue"]["value"] == 7
     assert samples["blue"]["labels"] == {"owner": pwd.getpwuid(NOBODY).pw_name}
 
 
 @pytest.mark.unsanitized
-def test_one_account_at_its_limit_hides_no_other(tacho, spawn, program, public, monkeypatch):
-    library = program.parents[2] / "lib/libtacho.so"
-    monkeypatch.setenv("TACHO_APP_DIR", str(public / "apps"))
+def test_one_account_at_its_limit_hides_no_other(tacho, spawn, public_app, monkeypatch):
+    library = tacho.program.parent / "lib/libtacho.so"
+    monkeypatch.setenv("TACHO_APP_DIR", str(public_app.with_name("apps")))
     flood = ("import ctypes, resource, struct, sys\n"
              "resource.setrlimit(resource.RLIMIT_NOFILE, (2000, 2000))\n"
              "name = ctypes.create_string_buffer(b'Bytes In')\n"
@@ -149,18 +122,18 @@ def test_one_account_at_its_limit_hides_no_other(tacho, spawn, program, public, 
              "print('ok', flush=True); input()")
     stranger = as_user(STRANGER)
     App(spawn, [sys.executable, "-c", flood, library])
-    App(spawn, [*stranger, public / "small_app", "Server", "blue"])
+    App(spawn, [*stranger, public_app, "Server", "blue"])
     samples, log = read(tacho)
     assert len(samples) == 1024 + 2 and samples["blue"]["labels"] == {"owner": str(STRANGER)}
     assert log.count("applications of root: more than the limit of 1024 instances") == 1
 
 
-def test_links_and_special_files_are_neither_followed_nor_removed(tacho, app, folder, tmp_path):
+def test_links_and_special_files_are_neither_followed_nor_removed(tacho, app, app_folder, tmp_path):
     app("Server", "blue").do("add", BYTES_IN, 7)
-    [real] = folder.iterdir()
+    [real] = app_folder.iterdir()
     precious = tmp_path / "precious"
     precious.write_text("keep me")
-    names = [folder / f"tacho-{number:016x}.app" for number in range(6)]
+    names = [app_folder / f"tacho-{number:016x}.app" for number in range(6)]
     names[0].symlink_to(precious)
     names[1].symlink_to(real)
     names[2].hardlink_to(real)
@@ -174,9 +147,9 @@ def test_links_and_special_files_are_neither_followed_nor_removed(tacho, app, fo
     assert precious.read_text() == "keep me" and all(map(os.path.lexists, names))
 
 
-def test_a_segment_that_shrinks_while_it_is_read_harms_no_other(tacho, app, folder):
+def test_a_segment_that_shrinks_while_it_is_read_harms_no_other(tacho, app, app_folder):
     app("Server", "victim")
-    [segment] = folder.iterdir()
+    [segment] = app_folder.iterdir()
     whole = segment.read_bytes()
     app("Server", "blue").do("add", BYTES_IN, 7)
     watch = Watch(tacho, EVERYTHING)
@@ -196,12 +169,12 @@ def test_a_segment_that_shrinks_while_it_is_read_harms_no_other(tacho, app, fold
     ({"TACHO_APP_DIR": "/dev/null"}, [], "cannot create a file in /dev/null: Not a directory"),
     ({}, ["prlimit", "--fsize=4096"], "File too large"),
 ])
-def test_an_application_gets_one_reason_and_runs_on(app, folder, env, under, reason):
+def test_an_application_gets_one_reason_and_runs_on(app, app_folder, env, under, reason):
     blue = app("Server", "blue", env=env, under=under)
     blue.do("add", BYTES_IN, 1).do("begin", BUSY).end()
     [line] = blue.process.lines("stderr")
     assert line.startswith("counters are off: ") and line.endswith(reason)
-    assert list(folder.glob("*")) == []
+    assert list(app_folder.glob("*")) == []
 
 
 def serve(tacho, *paths, **options):
@@ -267,10 +240,10 @@ def test_a_steady_round_allocates_nothing(tacho, app, tmp_path):
     assert allocations.read() == warm > 0
 
 
-def test_the_doctor_counts_segments_and_minds_the_folder(tacho, app, folder):
+def test_the_doctor_counts_segments_and_minds_the_folder(tacho, app, app_folder):
     app("Server", "blue")
-    finding(tacho.run("doctor", status=None), f"ok applications: 1 live segment in {folder}")
-    folder.chmod(0o777)
+    finding(tacho.run("doctor", status=None), f"ok applications: 1 live segment in {app_folder}")
+    app_folder.chmod(0o777)
     assert "chmod +t" in finding(tacho.run("doctor", status=None), "limited applications:")[1]
     doctor = tacho.run("doctor", env={"TACHO_APP_DIR": "/dev/null"}, status=1)
     finding(doctor, "broken applications: cannot list /dev/null")

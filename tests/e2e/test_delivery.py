@@ -7,6 +7,7 @@ import socket
 import pytest
 
 from support.network import LOOPBACK, free_port
+from support.rights import unshare
 
 # For tests that count values: at this interval no source misses a round on a loaded machine.
 SLOW_RUN = ["run", "--host", "h", "-c", r"\System\System Up Time", "-i", "500ms"]
@@ -90,20 +91,11 @@ def test_a_stalled_receiver_costs_only_its_own_oldest_values(tacho, udp_collecto
     assert "values were not delivered" in agent.stderr
 
 
-@pytest.fixture
-def unshare(spawn):
-    command = ["unshare", "--map-root-user", "--mount"]
-    if spawn([*command, "--net", "true"]).wait() != 0:
-        pytest.skip("no private namespaces here")
-    return command
-
-
-def test_a_socket_that_gets_the_receivers_port_does_not_talk_to_itself(tacho, scheme, unshare):
-    only_one_port = [*unshare, "--net", "sh", "-ec", """
+def test_a_socket_that_gets_the_receivers_port_does_not_talk_to_itself(tacho, scheme):
+    only_one_port = unshare("--map-root-user", "--net", script="""
         ip link set lo up
         echo 40000 40000 >/proc/sys/net/ipv4/ip_local_port_range
-        exec "$@"
-    """, "sh"]
+    """)
     run = tacho.run(*SLOW_RUN, "-n", "2", "--to", f"{scheme}://{LOOPBACK}:40000",
                     under=only_one_port)
     assert "connection refused" in run.stderr
@@ -111,16 +103,15 @@ def test_a_socket_that_gets_the_receivers_port_does_not_talk_to_itself(tacho, sc
 
 
 @pytest.fixture
-def private_hosts(tmp_path, unshare):
+def private_hosts(tmp_path):
     """A command to run under, in which names come from tmp_path/hosts alone and never from DNS."""
     (tmp_path / "nsswitch.conf").write_text("hosts: files\n")
     (tmp_path / "hosts").touch()
-    return [*unshare, "sh", "-ec", """
+    return unshare("--map-root-user", "--mount", script="""
         mount --bind nsswitch.conf /etc/nsswitch.conf
         mount --bind hosts /etc/hosts
         if [ -d /run/nscd ]; then mount -t tmpfs none /run/nscd; fi
-        exec "$@"
-    """, "sh"]
+    """)
 
 
 def test_a_name_is_looked_up_until_it_exists_and_again_when_its_host_fails(

@@ -6,26 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from support import ROOT
 from support.doctor import finding
-
-NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
-
-
-@pytest.fixture
-def proc(tmp_path):
-    return shutil.copytree(ROOT / "tests/fixtures/linux-vm/proc", tmp_path / "proc", symlinks=True)
-
-
-@pytest.fixture
-def as_nobody(tacho):
-    """Runs it unprivileged, by a descriptor: its folder may be closed to other users."""
-    if os.geteuid() != 0:
-        pytest.skip("needs root")
-    with open(tacho.program, "rb") as program:
-        tacho.program = f"/proc/self/fd/{program.fileno()}"
-        yield lambda *args, under=(): tacho.run(*args, under=[*under, *NOBODY], cwd="/",
-                                                pass_fds=[program.fileno()])
+from support.rights import as_user
 
 
 def test_this_machine_works(tacho):
@@ -57,16 +39,18 @@ def test_a_source_that_hangs_is_given_up_on(tacho, proc):
 
 
 @pytest.mark.unsanitized
-def test_an_ordinary_user_cannot_read_the_io_of_others(as_nobody):
-    assert "CAP_SYS_PTRACE" in finding(as_nobody("doctor"), "limited process I/O:")[1]
+def test_an_ordinary_user_cannot_read_the_io_of_others(public):
+    doctor = public.run("doctor", under=as_user())
+    assert "CAP_SYS_PTRACE" in finding(doctor, "limited process I/O:")[1]
 
 
 @pytest.mark.unsanitized
-def test_hidden_processes_are_found_and_the_repair_works(as_nobody, namespace):
+def test_hidden_processes_are_found_and_the_repair_works(public, namespace):
+    nobody = [*namespace.enter, *as_user()]
     namespace.run("mount", "-t", "proc", "-o", "hidepid=2", "proc", "/proc")
-    _, repair = finding(as_nobody("doctor", under=namespace.enter), "limited processes:")
+    _, repair = finding(public.run("doctor", under=nobody), "limited processes:")
     namespace.run("sh", "-c", repair.removeprefix("repair: sudo "))
-    finding(as_nobody("doctor", under=namespace.enter), "ok processes:")
+    finding(public.run("doctor", under=nobody), "ok processes:")
 
 
 def test_a_dead_mount_is_broken_and_the_repair_works(tacho, namespace):

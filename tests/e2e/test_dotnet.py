@@ -10,6 +10,7 @@ import pytest
 from support.doctor import finding
 from support.dotnet import COLLECTIONS, SIZES, Figures, ask, descriptors, sockets
 from support.network import free_port
+from support.rights import as_user, unshare
 from support.scraping import fetch, objections_to, status_of
 from support.waiting import wait_for
 
@@ -20,9 +21,6 @@ PAUSES = r"\.NET GC(*)\Pause Count"
 ALLOCATIONS = r"\.NET Allocations(*)\*"
 COUNTERS = r"\.NET Counters:Workload-Events(*)\*"
 METER = r"\.NET Meter:Workload.Meter(*)\*"
-NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
-
-needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
 
 
 def check_collector(figures, before, after, version):
@@ -317,12 +315,10 @@ def test_prometheus_takes_every_kind(tacho, dotnet):
     assert [line for line in objections if '"quantile" label' not in line] == []
 
 
-@needs_root
-def test_process_1_of_a_container_with_a_private_tmp(tacho, dotnet, namespace):
+def test_process_1_of_a_container_with_a_private_tmp(tacho, dotnet):
     # unshare ignores SIGTERM. The program ends with its input.
-    outer = dotnet.start(under=[
-        "unshare", "--mount", "--pid", "--fork", "--kill-child", "--mount-proc",
-        "sh", "-c", 'mount -t tmpfs none "$TMPDIR" && exec "$@"', "sh"])
+    outer = dotnet.start(under=unshare("--mount", "--pid", "--fork", "--kill-child", "--mount-proc",
+                                       script='mount -t tmpfs none "$TMPDIR"'))
     pid = Path(f"/proc/{outer.pid}/task/{outer.pid}/children").read_text().strip()
     dotnet.show(pid)
     assert ask(outer, "report")["pid"] == 1 and not list(dotnet.folder.glob("dotnet-*"))
@@ -330,15 +326,15 @@ def test_process_1_of_a_container_with_a_private_tmp(tacho, dotnet, namespace):
     Figures(tacho, *dotnet.flags, PAUSES).wait_for("Pause Count", 0, pid=pid)
 
 
-@needs_root
 def test_root_reaches_another_user_who_cannot_reach_root(tacho, dotnet):
     dotnet.folder.chmod(0o1777)
-    roots, theirs = dotnet.start(version=8), dotnet.start(version=8, under=NOBODY, is_copied=True)
+    theirs = dotnet.start(version=8, under=as_user(), is_copied=True)
+    roots = dotnet.start(version=8)
     assert dotnet.socket_of(theirs).stat().st_uid != 0
 
     Figures(tacho, *dotnet.flags, PAUSES).wait_for("Pause Count", 0, pid=str(theirs.pid))
     # With this right alone it can run tacho from wherever that lies.
-    reader = [*NOBODY, "--inh-caps=+dac_read_search", "--ambient-caps=+dac_read_search"]
+    reader = [*as_user(), "--inh-caps=+dac_read_search", "--ambient-caps=+dac_read_search"]
     figures = Figures(tacho, *dotnet.flags, PAUSES, r"\.NET CPU(*)\*", under=reader)
     figures.wait_for("Total % Used", pid=str(roots.pid))
     figures.process.wait_for_line(rf"pid {roots.pid}\): .* as its user, or as root", "stderr")

@@ -13,14 +13,7 @@ from support.tacho import Tacho
 
 
 @pytest.fixture
-def folder(tmp_path, monkeypatch):
-    (tmp_path / "apps").mkdir()
-    monkeypatch.setenv("TACHO_APP_DIR", str(tmp_path / "apps"))
-    return tmp_path / "apps"
-
-
-@pytest.fixture
-def echo(tacho, folder):
+def echo(tacho, app_folder):
     with Tacho(tacho.program.parent / "examples/echo-server", tacho.folder) as runner:
         yield runner
 
@@ -32,7 +25,7 @@ def serve(echo):
 
 
 @pytest.fixture
-def watch(tacho, folder):
+def watch(tacho, app_folder):
     return lambda: View(tacho)
 
 
@@ -156,14 +149,14 @@ def test_clients_that_vanish_leave_nothing_behind(serve, watch):
                               "IO Buffers In Use": 0, "Business Logic Queue": 0})
 
 
-def test_it_stops_cleanly_with_work_in_the_queue(echo, folder, watch):
+def test_it_stops_cleanly_with_work_in_the_queue(echo, app_folder, watch):
     server = echo.start("--port", 0, "--logic-threads", 1, "--work", 300)
     with ExitStack() as clients:
         for _ in range(100):
             clients.enter_context(connect(port_of(server))).sendall(b"?")
         watch().wait_for_round(lambda values: values["echo"]["Business Logic Queue"] > 0, "a queue")
         assert server.stop() == 0
-    assert server.stderr == "" and list(folder.iterdir()) == []
+    assert server.stderr == "" and list(app_folder.glob("*")) == []
 
 
 def test_it_serves_again_after_running_out_of_descriptors(echo):
@@ -176,10 +169,10 @@ def test_it_serves_again_after_running_out_of_descriptors(echo):
 
 @pytest.mark.parametrize("options, reason", [
     (["--no-counters"], "--no-counters"), (["--name", "a/b"], "may not have /")])
-def test_it_runs_on_without_counters(echo, folder, options, reason):
+def test_it_runs_on_without_counters(echo, app_folder, options, reason):
     server = echo.start("--port", 0, "--logic-threads", 2, *options)
     send_load(port_of(server), clients=2, messages=3)
-    assert list(folder.iterdir()) == []
+    assert list(app_folder.glob("*")) == []
     [line] = server.lines("stderr")
     assert "counters are off" in line and reason in line
 

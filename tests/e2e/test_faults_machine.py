@@ -2,22 +2,20 @@
 
 import os
 import resource
-import shutil
 import signal
 import socket
 import struct
-from pathlib import Path
 
 import pytest
 
 from support.dotnet import ask, sockets
 from support.network import LOOPBACK, TcpCollector
+from support.rights import as_user
 from support.scraping import status_of
 from support.whole_agent import WholeAgent
 
 HOUR_S = 3600
 ROUNDS_AN_HOUR = 10 * HOUR_S
-AS_NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
 
 
 @pytest.fixture
@@ -126,11 +124,9 @@ def test_a_kill_leaves_nothing_behind_that_a_restart_or_an_application_minds(age
     process.wait_until(lambda: ask(process, "collect 0") and sockets(process) == sessions)
 
 
-def test_without_root_it_says_what_it_cannot_read_and_reads_the_rest(agent, tacho):
-    if os.geteuid() != 0:
-        pytest.skip("needs root")
-    tacho.program = Path(shutil.copy(tacho.program, agent.folder))
-    agent.start(under=AS_NOBODY)
+def test_without_root_it_says_what_it_cannot_read_and_reads_the_rest(agent, public):
+    agent.tacho = public
+    agent.start(under=as_user())
     agent.wait_until_all_works(but=["_net_gc.workload.pause_count"])
     agent.process.wait_for_line("run tacho as its user, or as root", "stderr")
     agent.wait_for_rounds(2)

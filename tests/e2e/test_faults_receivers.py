@@ -12,6 +12,7 @@ import pytest
 from support.http_server import silence
 from support.network import LOOPBACK, MAX_READ_BYTES
 from support.outage import SpoolingAgent, in_order_of_arrival
+from support.rights import unshare
 from support.waiting import wait_for
 from support.wire import written
 
@@ -133,17 +134,14 @@ server.serve_forever()
 
 
 def test_http_outputs_ask_for_a_name_until_it_resolves(tacho, spawn, tmp_path):
-    if spawn(["unshare", "--mount", "--net", "true"]).wait() != 0:
-        pytest.skip("needs the right to make namespaces")
     (tmp_path / "nsswitch.conf").write_text("hosts: files dns\n")
     (tmp_path / "resolv.conf").write_text(f"nameserver {LOOPBACK}\n")
     (tmp_path / "hosts").write_text(f"{LOOPBACK} localhost\n")
-    receiver = spawn(["unshare", "--mount", "--net", "sh", "-ec", """
+    receiver = spawn([*unshare("--mount", "--net", script="""
         ip link set lo up
         for file in nsswitch.conf resolv.conf hosts; do mount --bind $file /etc/$file; done
         if [ -d /run/nscd ]; then mount -t tmpfs none /run/nscd; fi
-        exec "$@"
-    """, "sh", sys.executable, "-c", RECEIVER], cwd=tmp_path)
+    """), sys.executable, "-c", RECEIVER], cwd=tmp_path)
     receiver.wait_for_line("ready")
 
     agent = tacho.start("run", "-i", "100ms", *ERRORS, "--echo",

@@ -16,11 +16,11 @@ import pytest
 
 from support import ROOT, etl
 from support.recording import TYPES, values_in
+from support.rights import as_user
 
 VERSION_1 = ROOT / "tests/data/recording-v1.tacho"
 ROUNDS = r"\Tacho\Rounds"
 FAST = ["-i", "100ms"]
-AS_NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
 
 
 def lines(tacho, file, *args, status=0, **options):
@@ -183,20 +183,17 @@ def test_a_killed_recorders_file_is_read_in_a_read_only_place(
     assert rounds_in(tacho, f"{place}/r.tacho", under=namespace.enter) == [0, 1]
 
 
-def test_another_user_reads_a_history_that_is_being_written(
-        tacho, start_agent, namespace, tmp_path):
-    namespace.run("mount", "-t", "tmpfs", "-o", "mode=755", "tmpfs", "/mnt")
-    namespace.run("cp", tacho.program, "/mnt/tacho")
-    agent = start_agent("--history", "/mnt/r.tacho", "-c", ROUNDS, *FAST,
-                        under=namespace.enter)
+def test_another_user_reads_a_history_that_is_being_written(public, start_agent):
+    nobody = as_user()
+    agent = start_agent("--history", public.folder / "r.tacho", "-c", ROUNDS, *FAST)
 
     def read():
-        reader = namespace.spawn([*namespace.enter, *AS_NOBODY, "/mnt/tacho", "watch", "--from",
-                                  "/mnt/r.tacho", "--format", "json"])
-        return reader.wait() == 0 and reader.lines()
+        reader = public.run("watch", "--from", "r.tacho", "--format", "json", under=nobody,
+                            status=None)
+        return reader.returncode == 0 and reader.records()
 
     wait_for_round(agent, 20)
-    assert json.loads(agent.wait_until(read)[0])["value"] == 0
+    assert agent.wait_until(read)[0]["value"] == 0
 
 
 @pytest.mark.parametrize("name", ["blg/BasicPerfCounters.blg", "blg/PAL_SampleLog.blg",

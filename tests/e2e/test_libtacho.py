@@ -2,16 +2,16 @@
 
 import re
 import shlex
-import subprocess
 
 import pytest
 
 from support import ROOT
 from support.apps import App
+from support.process import Process
 from support.watching import Watch
 
 # These build what they run, so one pass is enough.
-pytestmark = pytest.mark.unsanitized
+pytestmark = [pytest.mark.unsanitized, pytest.mark.usefixtures("app_folder")]
 
 COUNTS = 100_000
 SOURCES = [source for source in ROOT.glob("lib/**/*.c") if "windows" not in source.parts[-2:]]
@@ -20,14 +20,7 @@ STRICT = ["-Wall", "-Wextra", "-Wconversion", "-pedantic", "-Werror"]
 
 
 def run(*command, **options):
-    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.setenv("TACHO_APP_DIR", str(tmp_path / "apps"))
+    return Process(command, **options).finish(timeout=300).stdout
 
 
 @pytest.fixture(scope="module")
@@ -136,10 +129,10 @@ def test_the_libraries_need_only_libc_and_keep_to_their_names(prefix):
                                                          static).split())
 
 
-def test_the_manuals_sample_builds_and_runs(prefix, tmp_path):
+def test_the_manuals_sample_builds_and_runs(prefix, tmp_path, app_folder):
     sample = re.search(r"```c\n(.*?)```", (ROOT / "docs/libtacho.md").read_text(), re.DOTALL)[1]
     (tmp_path / "sample.c").write_text(sample)
     run("gcc", *STRICT, f"-I{prefix}/include", tmp_path / "sample.c", *prefix.rglob("libtacho.a"),
         "-o", tmp_path / "sample")
-    assert run(tmp_path / "sample", stdin=subprocess.DEVNULL) == ""
-    assert (tmp_path / "apps").is_dir()
+    assert run(tmp_path / "sample") == ""
+    assert app_folder.is_dir()

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from support.load import Load
+from support.rights import NOBODY, need_root
 from support.watching import Watch
 
 MB = 1 << 20
@@ -139,9 +140,9 @@ def test_more_processes_than_descriptors(tacho, spawn):
     assert watch.process.stderr == ""
 
 
-@pytest.mark.skipif(os.getuid() != 0, reason="takes root to be two users")
 def test_what_another_user_keeps_secret_is_absent(tacho, spawn):
-    other = spawn(["sleep", "600"], user=65534)
+    need_root()
+    other = spawn(["sleep", "600"], user=NOBODY)
     watch = Watch(tacho, r"\Process(sleep#*)\*",
                   under=["setpriv", "--bounding-set=-all", "--inh-caps=-all"])
 

@@ -13,6 +13,7 @@ from signal import SIGKILL
 import pytest
 
 from support import ROOT
+from support.rights import unshare
 from support.watching import Watch
 
 MEBIBYTE = 1 << 20
@@ -57,9 +58,7 @@ def test_a_pinned_spinner_fills_its_processor(tacho, spawn):
 
 
 def test_a_container_counts_only_its_own_processes(tacho, spawn):
-    contained = ["unshare", "--pid", "--fork", "--kill-child", "--mount-proc"]
-    if spawn([*contained, "true"]).wait() != 0:
-        pytest.skip("needs the right to make a PID namespace")
+    contained = unshare("--pid", "--fork", "--kill-child", "--mount-proc")
     watch = Watch(tacho, r"\System\Processes", under=contained)
     watch.settle()
     for _ in range(5):

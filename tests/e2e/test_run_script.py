@@ -10,6 +10,7 @@ from itertools import islice
 import pytest
 
 from support import ROOT
+from support.rights import unshare
 
 OCCUPY = """import signal, socket
 server = socket.create_server(("127.0.0.1", 9182))
@@ -22,15 +23,12 @@ FETCH = "import sys, urllib.request as r; print(r.build_opener(r.ProxyHandler({}
 @pytest.fixture
 def command(tacho, spawn, tmp_path):
     """The words that run it, where port 9182 is taken. The last is the script."""
-    if spawn(["unshare", "--net", "true"]).wait() != 0:
-        pytest.skip("needs the right to make a network")
     for folder in ["scripts", "build/linux"]:
         (tmp_path / folder).mkdir(parents=True)
     script = shutil.copy(ROOT / "scripts/run", tmp_path / "scripts")
     (tmp_path / "scripts/build").symlink_to(shutil.which("true"))
     (tmp_path / "build/linux/tacho").symlink_to(tacho.program)
-    occupant = spawn(["unshare", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh",
-                      sys.executable, "-c", OCCUPY])
+    occupant = spawn([*unshare("--net", script="ip link set lo up"), sys.executable, "-c", OCCUPY])
     occupant.wait_for_line("ready")
     return ["nsenter", "--net", "--target", occupant.pid, script]
 

@@ -12,6 +12,7 @@ import pytest
 
 from support import ROOT
 from support.network import free_port, is_listening
+from support.rights import need_root, unshare
 from support.tacho import Tacho
 
 MEMORY = r"\Memory\Available Bytes"
@@ -28,7 +29,7 @@ class Machine:
     def __init__(self, tacho, root):
         self.tacho = tacho
         self.root = root
-        self.enter = ["unshare", "--mount", "sh", "-c", MOUNTS, root]
+        self.enter = [*unshare("--mount"), "sh", "-c", MOUNTS, root]
         self.config = root / "etc/tacho/tacho.yaml"
         self.unit = root / "etc/systemd/system/tacho.service"
         for folder in "etc/systemd/system", "run/systemd/system", "usr/local/bin", "usr/local/lib":
@@ -70,9 +71,8 @@ class Machine:
 
 
 @pytest.fixture
-def machine(tacho, spawn, tmp_path):
-    if os.geteuid() != 0 or spawn(["unshare", "--mount", "true"]).wait() != 0:
-        pytest.skip("needs root, and the right to mount")
+def machine(tacho, tmp_path):
+    need_root()
     return Machine(tacho, tmp_path / "root")
 
 

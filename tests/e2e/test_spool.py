@@ -6,14 +6,13 @@ import shutil
 import signal
 import socket
 import stat
-import sys
 
 import pytest
 
-from support import fuse
 from support.carbon import Carbon
 from support.network import LOOPBACK, free_port
 from support.outage import SpoolingAgent, in_order_of_arrival, spool_bytes, spool_files
+from support.rights import unshare
 from support.waiting import wait_for
 
 HEALTH = ["-c", r"\Tacho Output(graphite*)\Values Sent",
@@ -286,18 +285,10 @@ def test_a_folder_that_is_removed_comes_back(agent, port, tcp_collector, spool):
     receiver.wait_for_line(f"rounds {later} ")
 
 
-@pytest.fixture
-def mounted(spawn, spool):
-    """mounted(script) is a command to run under, in a mount namespace that the script sets up."""
-    if spawn(["unshare", "--mount", "true"]).wait() != 0:
-        pytest.skip("needs the right to mount")
+def test_a_full_disk_leaves_the_memory_queue(agent, port, tcp_collector, spool):
     spool.mkdir()
-    return lambda script: ["unshare", "--mount", "sh", "-ec", f'{script}; exec "$@"', "sh"]
-
-
-def test_a_full_disk_leaves_the_memory_queue(agent, port, tcp_collector, mounted):
     run = agent("h", *BULK, *graphite(port, LONG_NAMES),
-                under=mounted("mount -t tmpfs -o size=16k none spool"))
+                under=unshare("--mount", script="mount -t tmpfs -o size=16k none spool"))
     run.process.wait_for_line("no space left on device; queueing in memory", "stderr")
     run.wait_for_rounds(5)
 
@@ -309,20 +300,12 @@ def test_a_full_disk_leaves_the_memory_queue(agent, port, tcp_collector, mounted
     assert "not delivered" not in run.process.stderr
 
 
-def test_a_dead_disk_holds_up_neither_values_nor_the_exit(agent, spawn, tcp_collector, mounted,
-                                                          spool):
-    if not os.access("/dev/fuse", os.W_OK):
-        pytest.skip("needs /dev/fuse")
-    daemon = spawn([*mounted("true"), sys.executable, fuse.__file__, spool])
-    daemon.wait_for_line("mounted")
-    daemon.signal(signal.SIGSTOP)
-    try:
-        receiver = tcp_collector()
+def test_a_dead_disk_holds_up_neither_values_nor_the_exit(agent, tcp_collector, namespace):
+    receiver = tcp_collector()
+    with namespace.mount_fuse(namespace.point("spool")).paused():
         # The leak check would wait for the thread that the disk holds.
-        run = agent("h", *graphite(receiver.port), env={"LSAN_OPTIONS": "detect_leaks=0"}, under=[
-            "nsenter", "--mount", "--root", "--target", str(daemon.pid), f"--wdns={spool.parent}"])
+        run = agent("h", *graphite(receiver.port), env={"LSAN_OPTIONS": "detect_leaks=0"},
+                    under=[*namespace.enter, f"--wdns={namespace.folder}"])
         receiver.wait_for_line("rounds", count=3)
         wait_for_all(receiver, "h", run.stop())
-        assert run.process.stderr.count("the disk does not answer") == 1
-    finally:
-        daemon.signal(signal.SIGCONT)
+    assert run.process.stderr.count("the disk does not answer") == 1

@@ -4,14 +4,15 @@ import itertools
 import os
 import subprocess
 from collections import Counter
+from pathlib import Path
 from signal import SIGINT
 
 import pytest
 
 from support.doctor import finding
+from support.rights import as_user, need_root
 
-NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
-CAPABLE = [*NOBODY, "--inh-caps=+bpf,+perfmon", "--ambient-caps=+bpf,+perfmon"]
+CAPABILITIES = ["--inh-caps=+bpf,+perfmon", "--ambient-caps=+bpf,+perfmon"]
 SERVER = "127.0.0.1"  # all else on loopback has it too
 SERIALS = itertools.count(1)
 
@@ -29,18 +30,10 @@ def hog(tacho, spawn, first):
 
 
 @pytest.fixture
-def start(tacho):
-    """As tacho.start, but by a descriptor: the program's folder may be closed to other users."""
-    if os.geteuid() != 0:
-        pytest.skip("needs root")
-    with open(tacho.program, "rb") as program:
-        def start_under(under, *args):
-            path, tacho.program = tacho.program, f"/proc/self/fd/{program.fileno()}"
-            process = tacho.start(*args, under=under, cwd="/", pass_fds=[program.fileno()])
-            tacho.program = path
-            return process
-
-        yield start_under
+def start(public):
+    """start(under, *args) starts tacho, as root unless `under` makes it another."""
+    need_root()
+    return lambda under, *args: public.start(*args, under=under)
 
 
 def totals_in(lines):
@@ -101,7 +94,7 @@ def test_tcp_peer_equals_the_hog_exactly_with_short_connections_too(start, hog):
 
 @pytest.mark.unsanitized
 def test_two_capabilities_are_enough(start, hog):
-    watch = watch_peers(start, CAPABLE)
+    watch = watch_peers(start, [*as_user(), *CAPABILITIES])
     totals = finish(hog("--bursts", 1))
     watch.wait_until(lambda: peer_totals(watch, totals) == totals, f"totals of {totals}")
     assert watch.stderr == ""
@@ -109,7 +102,7 @@ def test_two_capabilities_are_enough(start, hog):
 
 @pytest.mark.unsanitized
 def test_an_ordinary_user_is_told_of_the_fallback_which_is_off_by_a_byte_a_connection(start, hog):
-    watch = watch_peers(start, NOBODY)
+    watch = watch_peers(start, as_user())
     totals = finish(hog("--count", 10, "--bursts", 4, "--pause", "300ms", "--reconnect", 4))
 
     def is_close():
@@ -120,7 +113,7 @@ def test_an_ordinary_user_is_told_of_the_fallback_which_is_off_by_a_byte_a_conne
     watch.wait_until(is_close, f"totals near {totals}")
     assert len(watch.lines("stderr")) == 1
     assert "sock_diag" in watch.stderr and "CAP_BPF" in watch.stderr
-    assert "libbpf" not in open(f"/proc/{watch.pid}/maps").read()
+    assert "libbpf" not in Path(f"/proc/{watch.pid}/maps").read_text()
 
 
 def wait_for_probe(query, hog):
@@ -159,14 +152,12 @@ def test_namespaces_hide_no_traffic_and_shift_no_time_but_a_foreign_pid_is_unkno
 
 
 def test_doctor_says_that_ebpf_is_in_use(start):
-    doctor = start([], "doctor")
-    doctor.wait()
+    doctor = start([], "doctor").finish(status=None)
     finding(doctor, "ok live tcp: through eBPF")
 
 
 @pytest.mark.unsanitized
 def test_doctor_names_the_capabilities_that_are_missing(start):
-    doctor = start(NOBODY, "doctor")
-    assert doctor.wait() == 0
+    doctor = start(as_user(), "doctor").finish()
     text, repair = finding(doctor, "limited live tcp:")
     assert "sock_diag" in text and "AmbientCapabilities=CAP_BPF CAP_PERFMON" in repair

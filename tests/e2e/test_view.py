@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from support.api import Api
-from support.apps import WORK_QUEUE, App
+from support.apps import WORK_QUEUE
 from support.dotnet import sockets
 from support.logs import perfmon_csv
 from support.network import LOOPBACK
@@ -22,10 +22,9 @@ LOGGED = [r"\\web01\Memory\Available Bytes", r"\\web01\Process(nginx)\Working Se
 
 
 @pytest.fixture(autouse=True)
-def temporary(tmp_path, monkeypatch):
+def temporary(tmp_path, monkeypatch, app_folder):
     (tmp_path / "tmp").mkdir()
     monkeypatch.setenv("TMPDIR", str(tmp_path / "tmp"))
-    monkeypatch.setenv("TACHO_APP_DIR", str(tmp_path / "apps"))
     return tmp_path / "tmp"
 
 
@@ -69,24 +68,22 @@ def test_a_stream_starts_a_collection_without_a_gap_in_the_others(view):
     assert "matches nothing" not in api.process.stderr
 
 
-def test_the_tree_has_all_there_is_and_notices_an_application(view, spawn, tacho, proc):
+def test_the_tree_has_all_there_is_and_notices_an_application(view, app, proc):
     api = view(SWITCHES, "-i", "100ms", "--exclude", r"\Memory\*", "--proc-root", proc)
     objects = api.objects()
     assert "_Total" in objects["Processor"]["instances"] and "Memory" not in objects
     assert (objects["TCP Peer"]["kind"], objects["TCP Peer"]["instances"]) == ("events", ["*"])
     assert "Server" not in objects and api.ask("status")["series"] == 1
 
-    app = App(spawn, [tacho.program.parent / "tests/programs/small_app", "Server", "blue"])
-    app.do("add", WORK_QUEUE, 7)
+    app("Server", "blue").do("add", WORK_QUEUE, 7)
     server = wait_for(lambda: api.objects().get("Server"), "the application")
     assert server["kind"] == "application" and "blue" in server["instances"]
     with api.live(r"\Server(blue)\Work Queue") as stream:
         stream.wait_for(lambda values: values.get(r"\Server(blue)\Work Queue") == 7)
 
 
-def test_a_recording_shows_which_objects_are_an_applications(view, spawn, tacho):
-    app = App(spawn, [tacho.program.parent / "tests/programs/small_app", "Server", "blue"])
-    app.do("add", WORK_QUEUE, 7)
+def test_a_recording_shows_which_objects_are_an_applications(view, app, tacho):
+    app("Server", "blue").do("add", WORK_QUEUE, 7)
     tacho.run("record", "-o", "r.tacho", r"\Server\*", r"\Process\ID Process", r"\Tacho\*",
               "-n", 1, "-i", "100ms")
     kinds = {name: entry["kind"] for name, entry in view("r.tacho").objects().items()}

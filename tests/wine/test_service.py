@@ -13,11 +13,11 @@ import pytest
 
 from machine import SERVICE_KEY
 from support import ROOT
+from support.rights import NOBODY, need_root
 from support.waiting import wait_for
 from wine import windows_path
 
 MEMORY = r"\Memory\Available Bytes"
-NOBODY = 65534
 KNOWN_DLLS = {"advapi32", "kernel32", "msvcrt", "ntdll", "psapi", "shell32", "user32", "ws2_32"}
 
 
@@ -114,8 +114,7 @@ def test_a_failure_to_start_reaches_the_event_log(machine, statsd, addition, cau
 
 @pytest.mark.parametrize("entry", ["", "logs", "tacho.yaml"])
 def test_what_another_user_made_is_refused(machine, statsd, entry):
-    if os.geteuid() != 0:
-        pytest.skip("needs root, to give a file away")
+    need_root()
     (machine.data / "logs").mkdir(parents=True)
     machine.config.write_text(f"send: statsd://{statsd.address}\n")
     os.chown(machine.data / entry, NOBODY, NOBODY)

@@ -7,13 +7,14 @@ import sys
 import pytest
 
 from support import fuse
+from support.rights import unshare
 
 
 class Namespace:
     def __init__(self, spawn, folder):
         self.spawn = spawn
         self.folder = folder
-        holder = spawn(["unshare", "--mount", "sh", "-c", "echo ready; exec sleep 3600"])
+        holder = spawn([*unshare("--mount", script="echo ready"), "sleep", 3600])
         holder.wait_for_line("ready")
         self.root = f"/proc/{holder.pid}/root"
         # Without --root, a test that runs in a chroot would leave it.
