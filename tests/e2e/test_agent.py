@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 
+from support.files import replace
 from support.waiting import wait_for
 
 PROMISED_EXIT_S = 2
@@ -23,8 +24,7 @@ def wait_for_more(agent, pattern, more=3):
 
 
 def write_config(tmp_path, text):
-    (tmp_path / "new.yaml").write_text(text)
-    return (tmp_path / "new.yaml").rename(tmp_path / "tacho.yaml")
+    return replace(tmp_path / "tacho.yaml", text)
 
 
 def test_each_entry_keeps_its_own_interval(tacho, tmp_path):
@@ -73,8 +73,7 @@ def test_a_source_that_hangs_costs_only_its_own_values(tacho, proc):
     wait_for_more(agent, "available_bytes", 5)
     assert agent.stdout.count("connections_established") == sent
 
-    (proc / "plain").write_text(snmp)
-    (proc / "plain").rename(proc / "net/snmp")
+    replace(proc / "net/snmp", snmp)
     (proc / "fifo").write_text(snmp)
     agent.wait_for_line("recovered", "stderr")
     wait_for_more(agent, "connections_established")
@@ -146,7 +145,7 @@ def test_a_reload_changes_the_settings_and_keeps_the_connection(tacho, tmp_path,
     write_config(tmp_path, sending(collector, r"\System\Context Switches/sec"))
     agent.signal(signal.SIGHUP)
     collector.wait_for_line(r"^h\.system\.context_switches_sec ", count=2)
-    rounds = [int(line.split()[1]) for line in collector.lines() if ".rounds " in line]
+    rounds = collector.values(r"\.rounds ")
     assert rounds == list(range(len(rounds)))
     assert agent.stop() == 0
     assert "threads" not in "".join(collector.lines()[-2:])

@@ -36,24 +36,14 @@ def test_the_counter_sees_every_way_to_allocate(allocations, spawn, call):
     assert count_with(3000) - count_with(1000) == pytest.approx(2000, abs=100)
 
 
-def test_a_round_that_nobody_scrapes_allocates_nothing(tacho, allocations, udp_collector):
-    receiver = udp_collector()
-    tacho.start("run", "-i", "100ms", *(word for path in PATHS for word in ("-c", path)),
-                "--listen", free_port(), "--to", f"statsd://{receiver.address}",
-                env=allocations.env)
-
-    receiver.wait_for_line(ONCE_A_ROUND, count=WARM_UP_ROUNDS)
-    warm = allocations.read()
-    receiver.wait_for_line(ONCE_A_ROUND, count=len(receiver.matching(ONCE_A_ROUND)) + STEADY_ROUNDS)
-
-    assert warm > 0
-    assert allocations.read() == warm
-
-
-@pytest.mark.parametrize("scheme", ["statsd", "statsite", "dogstatsd", "graphite+udp", "graphite"])
-def test_a_steady_round_allocates_nothing(tacho, allocations, udp_collector, tcp_collector, scheme):
+@pytest.mark.parametrize("scheme, listens", [
+    ("statsd", False), ("statsite", False), ("dogstatsd", False), ("graphite+udp", False),
+    ("graphite", False), pytest.param("statsd", True, id="beside a server that nobody scrapes")])
+def test_a_steady_round_allocates_nothing(tacho, allocations, udp_collector, tcp_collector, scheme,
+                                          listens):
     receiver = tcp_collector() if scheme == "graphite" else udp_collector()
     tacho.start("run", "-i", "100ms", *(word for path in PATHS for word in ("-c", path)),
+                *(["--listen", free_port()] if listens else []),
                 "--to", f"{scheme}://{receiver.address}", env=allocations.env)
 
     receiver.wait_for_line(ONCE_A_ROUND, count=WARM_UP_ROUNDS)

@@ -1,7 +1,6 @@
 """Outputs whose receiver is late, restarts, stalls or cannot be found."""
 
 import os
-import re
 import socket
 
 import pytest
@@ -13,7 +12,7 @@ from support.rights import unshare
 SLOW_RUN = ["run", "--host", "h", "-c", r"\System\System Up Time", "-i", "500ms"]
 RUN = [*SLOW_RUN[:-1], "100ms"]
 HEALTH = ["-c", r"\Tacho Output(*)\*"]
-UP_TIME = r"^h\.system\.system_up_time[: ]([\d.]+)"
+UP_TIME = r"^h\.system\.system_up_time[: ][\d.]+"
 
 
 @pytest.fixture(params=["statsd", "graphite"])
@@ -24,10 +23,6 @@ def scheme(request):
 @pytest.fixture
 def listen(scheme, udp_collector, tcp_collector):
     return tcp_collector if scheme == "graphite" else udp_collector
-
-
-def up_times(receiver):
-    return [match[1] for line in receiver.lines() if (match := re.match(UP_TIME, line))]
 
 
 def test_a_late_receiver_gets_what_it_missed(tacho, scheme, listen, udp_collector):
@@ -43,7 +38,7 @@ def test_a_late_receiver_gets_what_it_missed(tacho, scheme, listen, udp_collecto
     assert agent.stop() == 0
     receiver.close()
     witness.close()
-    assert up_times(receiver) == up_times(witness)
+    assert receiver.values(UP_TIME) == witness.values(UP_TIME)
     assert agent.stderr.count("connection refused") == agent.stderr.count("recovered") == 1
 
 
@@ -81,8 +76,7 @@ def test_a_stalled_receiver_costs_only_its_own_oldest_values(tacho, udp_collecto
         assert agent.stop() == 0
 
     def latest(output, counter):
-        pattern = rf"h\.tacho_output\.{output}.*\.{counter}:(\d+)\|g"
-        return [int(found[1]) for line in witness.lines() if (found := re.match(pattern, line))][-1]
+        return witness.values(rf"^h\.tacho_output\.{output}.*\.{counter}:\d+\|g")[-1]
 
     assert 0 < latest("graphite", "values_queued") < 64 * 1024 / 100
     assert latest("graphite", "bytes_sent") > 100 * latest("graphite", "values_sent") > 0
@@ -123,7 +117,7 @@ def test_a_name_is_looked_up_until_it_exists_and_again_when_its_host_fails(
     (tmp_path / "hosts").write_text(f"{LOOPBACK} sink.test\n")
     agent.wait_for_line("recovered", "stderr")
     assert agent.stderr.count("cannot resolve sink.test") == 1
-    rounds = [int(re.split("[: |]", line)[1]) for line in first.matching(r"\.rounds")]
+    rounds = first.values(r"\.rounds")
     assert len(rounds) > 2 and rounds == list(range(len(rounds)))
 
     second = listen("127.0.0.2", first.port)

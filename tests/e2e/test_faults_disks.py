@@ -8,7 +8,7 @@ import pytest
 
 from support.network import LOOPBACK, free_port
 from support.outage import SpoolingAgent, in_order_of_arrival, spool_bytes, spool_files
-from support.wire import written
+from support.wire import samples_at
 
 LINE = r"\d{4}-\S+Z (info|warning|error): (?!.*\dZ ).*"
 
@@ -69,7 +69,7 @@ def test_the_spool_is_written_again_when_its_full_disk_has_room(agent, namespace
     receiver.wait_for_line("rounds")
     rounds = run.stop()
     receiver.close()
-    assert sorted({int(line.split()[1]) for line in receiver.lines()}) == rounds
+    assert sorted({*receiver.values("")}) == rounds
     assert run.process.stderr.count("no space") == 1
 
 
@@ -94,8 +94,7 @@ def test_a_disk_that_hangs_under_the_log_and_the_history_costs_nothing(
 
 def test_a_spool_whose_disk_stalls_keeps_the_order_over_http(agent, namespace, http_server):
     def arrivals():
-        return in_order_of_arrival(int(sample.value) for request in list(receiver.requests)
-                                   for sample in written(request.body))
+        return in_order_of_arrival(sample.value for sample in samples_at(receiver))
 
     disk, port = Disk(namespace, "spool"), free_port()
     run = agent("--to", f"remote-write+http://{LOOPBACK}:{port}#proxy=none")

@@ -31,7 +31,7 @@ def test_kills_at_random_moments_damage_neither_the_spool_nor_the_history(
     receiver.wait_for_line(r"^last\.", count=2)
     rounds = last.stop()
     receiver.close()
-    assert {int(line.split()[1]) for line in receiver.matching(r"^first\.")} >= {*kept}
+    assert {*receiver.values(r"^first\.")} >= {*kept}
     assert "warning" not in last.process.stderr
     recorded = tacho.run("watch", "--from", "h.tacho", r"\\last\Tacho\Rounds", "--format", "json")
     assert len(recorded.lines()) == len(rounds)

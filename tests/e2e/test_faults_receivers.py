@@ -14,7 +14,7 @@ from support.network import LOOPBACK, MAX_READ_BYTES
 from support.outage import SpoolingAgent, in_order_of_arrival
 from support.rights import unshare
 from support.waiting import wait_for
-from support.wire import written
+from support.wire import samples_at
 
 ERRORS = ["-c", r"\Tacho Output(*)\Errors"]
 RESETS = 3
@@ -33,18 +33,13 @@ def reset_each(server):
             reset(connection)
 
 
-def errors_of(run, scheme):
-    return int(run.witness.matching(rf"output\.{scheme}.*\.errors:")[-1].split(":")[1][:-2])
-
-
 @pytest.mark.parametrize("scheme", ["graphite", "remote-write+http"])
 def test_a_receiver_that_resets_loses_nothing(tacho, udp_collector, tcp_collector, http_server,
                                               scheme):
     def arrivals():
         if scheme == "graphite":
-            return [int(line.split()[1]) for line in receiver.matching(r"\.rounds ")]
-        return [sample.value for request in list(receiver.requests)
-                for sample in written(request.body) if "rounds" in sample.name]
+            return receiver.values(r"\.rounds ")
+        return [sample.value for sample in samples_at(receiver, "tacho_tacho_rounds")]
 
     server = socket.create_server((LOOPBACK, 0))
     port = server.getsockname()[1]
@@ -59,23 +54,22 @@ def test_a_receiver_that_resets_loses_nothing(tacho, udp_collector, tcp_collecto
 
     wait_for(lambda: in_order_of_arrival(arrivals()) == rounds, "every round")
     assert run.process.stderr.count(f"warning: {scheme}") == 1
-    assert errors_of(run, scheme[:6]) >= RESETS
+    assert run.witness.values(rf"output\.{scheme[:6]}.*\.errors:")[-1] >= RESETS
 
 
 def check_a_stall(tacho, witness, url, resume, arrivals):
     """The receiver stalls until the queue has overflowed. `arrivals` gives the rounds it has."""
     def dropped():
-        return [int(line.split(":")[1][:-2])
-                for line in witness.matching(rf"output\.{url[:6]}.*\.values_dropped:")]
+        return witness.values(rf"output\.{url[:6]}.*\.values_dropped:")
 
     def rounds():
-        return [int(line.split(":")[1][:-2]) for line in witness.matching(r"tacho\.rounds:")]
+        return witness.values(r"tacho\.rounds:")
 
     agent = tacho.start("run", "-i", "100ms", "-c", r"\Tacho*\*", "-c", r"\Memory\*",
                         "--to", url, "--to", f"statsd://{witness.address}")
     agent.wait_until(lambda: len(set(dropped())) > 3, "values to be dropped")
     resume()
-    last = rounds()[-1]
+    last = int(rounds()[-1])
     agent.wait_until(lambda: max(arrivals(), default=0) > last and "recovered" in agent.stderr,
                      "the recovery")
     lost = set(range(last)) - set(arrivals())
@@ -108,8 +102,7 @@ def test_graphite_is_caught_up_after_a_stall_and_the_loss_is_counted(tacho, udp_
 def test_remote_write_is_caught_up_after_a_stall_and_the_loss_is_counted(tacho, udp_collector,
                                                                          http_server):
     def arrivals():
-        return [sample.value for request in list(server.requests)
-                for sample in written(request.body) if sample.name == "tacho_tacho_rounds"]
+        return [sample.value for sample in samples_at(server, "tacho_tacho_rounds")]
 
     server = http_server()
     accept, server.usual = server.usual, silence

@@ -15,6 +15,7 @@ from datetime import datetime
 import pytest
 
 from support import ROOT, etl
+from support.logs import perfmon_csv
 from support.recording import TYPES, values_in
 from support.rights import as_user
 
@@ -56,9 +57,8 @@ def long_log(tmp_path_factory):
     """Four chunks' worth of rows."""
     noise = random.Random(1)
     file = tmp_path_factory.mktemp("log") / "long.csv"
-    file.write_text('"(PDH-CSV 4.0) (UTC)(0)","\\\\h\\A\\row","\\\\h\\A\\noise"\n' + "".join(
-        f'"01/05/2026 10:{row // 60:02}:{row % 60:02}.000","{row}","{noise.random()!r}"\n'
-        for row in range(2400)))
+    file.write_text(perfmon_csv([r"\\h\A\row", r"\\h\A\noise"],
+                                ([row, noise.random()] for row in range(2400))))
     return file
 
 

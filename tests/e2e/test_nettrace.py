@@ -6,10 +6,10 @@ from collections import Counter
 
 import pytest
 
+from support.dotnet import SIZES
+
 OUR_RUNTIMES = ["3.1.32", "6.0.36", "8.0.15", "10.0.0"]
 WINDOWS_TRACE = "eventpipe-dotnetcore3.0-win-x64-objver4"
-SIZES = ["Gen 0 Heap Size", "Gen 1 Heap Size", "Gen 2 Heap Size", "Large Object Heap Size",
-         "Pinned Object Heap Size"]
 
 
 @pytest.fixture

@@ -2,11 +2,11 @@
 
 import os
 import re
-import sys
 import time
 
 import pytest
 
+from support.load import Load
 from support.waiting import wait_for
 
 # Long enough that no source misses a round on a loaded machine: these tests count values.
@@ -16,16 +16,9 @@ NUMBER = r"-?\d+(\.\d+)?"
 
 
 @pytest.fixture
-def named_process(spawn):
+def named_process(spawn, tmp_path):
     """named_process(name) starts a process that goes by those bytes, and returns its pid."""
-    def start(name):
-        script = (f"open('/proc/self/comm', 'wb', 0).write({name!r}); print('ready', flush=True);"
-                  "import signal; signal.pause()")
-        process = spawn([sys.executable, "-c", script])
-        process.wait_for_line("ready")
-        return process.pid
-
-    return start
+    return lambda name: Load(spawn, name, tmp_path).pid
 
 
 def unique(ending=b""):

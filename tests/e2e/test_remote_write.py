@@ -6,9 +6,10 @@ from urllib.error import HTTPError
 
 import pytest
 
+from support.files import replace
 from support.outage import SpoolingAgent
 from support.stores import Prometheus, VictoriaMetrics
-from support.wire import STALE, written
+from support.wire import STALE, samples_at, written
 
 ETH0 = r"\Network Interface(eth0)\Bytes Received/sec"
 RECEIVED = "tacho_network_interface_received_bytes_total"
@@ -17,15 +18,9 @@ NOWHERE = "http://127.0.0.1"  # for what does not connect
 
 
 def configure(folder, url, paths=(ETH0,), top=None, **options):
-    (folder / "new.yaml").write_text(json.dumps({
+    return replace(folder / "tacho.yaml", json.dumps({
         "interval": "100ms", "collect": [r"\Tacho\Rounds", *paths],
         "send": [{"url": f"remote-write+{url}"} | options]} | (top or {})))
-    return (folder / "new.yaml").rename(folder / "tacho.yaml")
-
-
-def samples_at(receiver, name=None):
-    return [sample for request in list(receiver.requests) for sample in written(request.body)
-            if name in (None, sample.name)]
 
 
 def test_a_request_has_the_protocols_headers_and_sorted_labels(tacho, tmp_path, proc, http_server):

@@ -66,8 +66,7 @@ def wait_for_all(receiver, host, rounds):
 
 
 def health(run, counter):
-    return [int(line.split(":")[1].split("|")[0])
-            for line in run.witness.matching(rf"\.tacho_output\..*\.{counter}:")]
+    return run.witness.values(rf"\.tacho_output\..*\.{counter}:")
 
 
 def test_every_round_of_an_outage_survives_a_kill_and_a_stop(agent, tcp_collector, spool):

@@ -4,32 +4,23 @@ import csv
 import io
 import json
 import re
-import shutil
 import signal
 from datetime import datetime, timedelta, timezone
 
 import pytest
 
-from support import ROOT
+from support.files import set_interfaces
 
 AVAILABLE = r"\Memory\Available Bytes"
 INTERFACES = r"\Network Interface(*)\Packets Received Errors"
 
 
 @pytest.fixture
-def proc(tmp_path):
-    root = tmp_path / "proc"
-    shutil.copytree(ROOT / "tests/fixtures/linux-vm/proc", root)
-    (root / "meminfo").write_text("MemTotal: 8192 kB\nMemFree: 1024 kB\nMemAvailable: 2048 kB\n"
+def proc(proc):
+    (proc / "meminfo").write_text("MemTotal: 8192 kB\nMemFree: 1024 kB\nMemAvailable: 2048 kB\n"
                                   "CommitLimit: 3 kB\nCommitted_AS: 1 kB\n")
-    set_interfaces(root, "eth0")
-    return root
-
-
-def set_interfaces(proc, *names):
-    rows = "".join(f"{name}: 0 0 7{' 0' * 13}\n" for name in names)
-    (proc / "new").write_text(f"Inter-|\n face |\n{rows}")
-    (proc / "new").rename(proc / "net/dev")
+    set_interfaces(proc, eth0=7)
+    return proc
 
 
 def on(proc):
@@ -65,7 +56,7 @@ def test_the_table_lines_up_its_decimal_points(tacho, proc):
 
 @pytest.mark.parametrize("layout, separator", [("csv", ","), ("tsv", "\t")])
 def test_csv_and_tsv_are_in_perfmons_layout(tacho, proc, layout, separator):
-    set_interfaces(proc, 'a",b')
+    set_interfaces(proc, **{'a",b': 7})
     text = tacho.run(*on(proc), r"\Memory\% Committed*", INTERFACES, "-n", 2, "--format",
                      layout).stdout
     header, *rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator)
@@ -79,7 +70,7 @@ def test_csv_and_tsv_are_in_perfmons_layout(tacho, proc, layout, separator):
 def test_csv_keeps_its_columns_when_instances_change(tacho, proc):
     watch = tacho.start(*on(proc), INTERFACES, "--format", "csv")
     watch.wait_for_line(',"7"')
-    set_interfaces(proc, "wlan0")
+    set_interfaces(proc, wlan0=7)
     watch.wait_for_line('," "', count=2)
     assert watch.stop(signal.SIGINT) == 0
     assert watch.stderr.count("(wlan0)") == 1

@@ -8,6 +8,8 @@ from contextlib import ExitStack
 
 import pytest
 
+from support.files import replace, set_interfaces
+from support.logs import perfmon_csv
 from support.tmux import Tmux
 
 AVAILABLE = r"\Memory\Available Bytes"
@@ -28,26 +30,13 @@ def watch(tacho, proc):
     return tacho.program, "watch", "--proc-root", proc, "--host", "web01", "-i", "100ms"
 
 
-def replace(file, text):
-    file.with_name("new").write_text(text)
-    file.with_name("new").rename(file)
-
-
 def set_available(proc, kib):
     replace(proc / "meminfo", f"MemTotal: 8192 kB\nMemFree: 1024 kB\nMemAvailable: {kib} kB\n")
 
 
-def set_interfaces(proc, **errors):
-    rows = "".join(f"{name}: 0 0 {count}{' 0' * 13}\n" for name, count in errors.items())
-    replace(proc / "net/dev", f"Inter-|\n face |\n{rows}")
-
-
 def write_log(file, columns):
     """PerfMon's CSV, with a row every second."""
-    rows = [["(PDH-CSV 4.0) (UTC)(0)", *columns]] + [
-        [f"01/05/2026 10:{second // 60:02}:{second % 60:02}.000", *values]
-        for second, values in enumerate(zip(*columns.values()))]
-    file.write_text("".join(",".join(f'"{cell}"' for cell in row) + "\n" for row in rows))
+    file.write_text(perfmon_csv(columns, zip(*columns.values())))
     return file
 
 

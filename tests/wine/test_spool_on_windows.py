@@ -20,5 +20,5 @@ def test_a_locked_spool_survives_a_kill_and_drains(wine, udp_collector, tcp_coll
     receiver = tcp_collector(port=port)
     second = SpoolingAgent(wine, udp_collector(), "second", *output)
     receiver.wait_for_line(rf"^first\.tacho\.rounds {killed[-1]} ")
-    assert [int(line.split()[1]) for line in receiver.matching("^first")][:len(killed)] == killed
+    assert receiver.values("^first")[:len(killed)] == killed
     second.process.wait_until(lambda: not spool_files(second.folder), "the spool to empty")

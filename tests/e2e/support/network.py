@@ -76,6 +76,10 @@ class Collector:
         """The lines so far in which the regular expression is found."""
         return list(filter(re.compile(pattern).search, self.lines()))
 
+    def values(self, pattern):
+        """The values of those lines, which are StatsD's or Graphite's."""
+        return [float(re.split("[: |]", line)[1]) for line in self.matching(pattern)]
+
     def wait_for_line(self, pattern, count=1, timeout=TIMEOUT_S):
         """Returns the count-th of them."""
         return wait_for(lambda: self.matching(pattern)[count - 1:],

@@ -6,7 +6,7 @@ So a receiver has missed nothing if it has an unbroken run of numbers for each h
 
 import signal
 
-ROUNDS = r"^\w+\.tacho\.rounds:(\d+)\|"
+ROUNDS = r"^\w+\.tacho\.rounds:\d+\|"
 
 
 def spool_files(folder):
@@ -37,7 +37,7 @@ class SpoolingAgent:
 
     def rounds(self):
         """The value of `\\Tacho\\Rounds` in each round that it has finished."""
-        return [int(line.split(":")[1].split("|")[0]) for line in self.witness.matching(ROUNDS)]
+        return list(map(int, self.witness.values(ROUNDS)))
 
     def wait_for_rounds(self, more):
         count = len(self.rounds()) + more

@@ -13,6 +13,7 @@ from support.api import Api
 from support.appinsights import KEY
 from support.apps import BYTES_IN, App
 from support.dotnet import ask
+from support.files import replace
 from support.http_server import HttpServer
 from support.network import LOOPBACK, TcpCollector, UdpCollector, free_port
 from support.process import Process
@@ -83,8 +84,7 @@ class WholeAgent(ExitStack):
             self._far = self.enter_context(server.accept()[0])
 
     def write_config(self):
-        (self.folder / "new.yaml").write_text(json.dumps(self.config))
-        return (self.folder / "new.yaml").rename(self.folder / "tacho.yaml")
+        return replace(self.folder / "tacho.yaml", json.dumps(self.config))
 
     def start(self, env=None, **options):
         self.process = self.tacho.start("run", self.write_config(), env=self.env | (env or {}),
@@ -95,8 +95,7 @@ class WholeAgent(ExitStack):
 
     def values(self, name):
         """All so far, of the StatsD names that start with a match of the regular expression."""
-        return [float(re.search(":(.*)\\|", line)[1])
-                for line in self.witness.matching(rf"^h\.{name}[^:]*:")]
+        return self.witness.values(rf"^h\.{name}[^:]*:")
 
     def wait_for_rounds(self, more):
         count = len(self.values("tacho.rounds")) + more
@@ -149,6 +148,6 @@ class WholeAgent(ExitStack):
         self.graphite.close()
         rounds = self.values("tacho.rounds")
         assert rounds == list(range(len(rounds)))
-        assert {int(line.split()[1]) for line in self.graphite.matching(r"\.rounds ")} == {*rounds}
+        assert {*self.graphite.values(r"\.rounds ")} == {*rounds}
         assert not re.search("not delivered|not recorded", self.process.stderr), self.process
         assert len(set(self.warnings())) == len(self.warnings()), self.process

@@ -53,6 +53,12 @@ def written(body):
     return samples
 
 
+def samples_at(receiver, name=None):
+    """Those that an HttpServer has been sent, or those of one name."""
+    return [sample for request in list(receiver.requests) for sample in written(request.body)
+            if name in (None, sample.name)]
+
+
 def _attributes(message):
     return _unique([(attribute.key, attribute.value.text) for attribute in message.attributes])
 
