@@ -196,7 +196,7 @@ namespace Workload
             using var process = Process.GetCurrentProcess();
             var sources = EventSource.GetSources().Where(source => source.IsEnabled());
             var figures = new List<string> {
-                Invariant($"\"pid\":{process.Id},\"runtime\":\"{Environment.Version}\""),
+                Invariant($"\"pid\":{process.Id}"),
                 Invariant($"\"cpu_ms\":{process.TotalProcessorTime.TotalMilliseconds}"),
                 Invariant($"\"working_set\":{process.WorkingSet64}"),
                 Invariant($"\"private_memory\":{process.PrivateMemorySize64}"),
@@ -209,7 +209,6 @@ namespace Workload
 #if METERS
                 "\"sizes\":" + List(GC.GetGCMemoryInfo().GenerationInfo.ToArray().Select(each => each.SizeAfterBytes)),
                 "\"has_stalled\":" + (Stall.Begun.IsSet ? "true" : "false"),
-                Invariant($"\"pause_ms\":{GC.GetTotalPauseDuration().TotalMilliseconds}"),
 #endif
             };
             return "{" + string.Join(",", figures) + "}";

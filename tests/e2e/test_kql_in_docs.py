@@ -6,10 +6,14 @@ import shlex
 import subprocess
 import textwrap
 
+import pytest
 import yaml
 
 from support import ROOT
 from support.manual import blocks
+
+# They run no tacho.
+pytestmark = pytest.mark.unsanitized
 
 
 def complaints(queries):

@@ -1,8 +1,7 @@
-/* Usage: small_app OBJECT INSTANCE [COUNTER]
+/* Usage: small_app OBJECT INSTANCE
  *
- * An application with one counter of each kind, and a further total if one is named. It does as
- * each line of its input says, such as `add 0 100` (call, counter, number), and answers `ok`. It is
- * C and C++ alike. */
+ * An application with one counter of each kind. It does as each line of its input says, such as
+ * `add 0 100` (call, counter, number), and answers `ok`. It is C and C++ alike. */
 #include <tacho.h>
 
 #include <stdio.h>
@@ -42,15 +41,14 @@ int main(int argc, char **argv)
         {"Avg. Items/Batch", TACHO_AVERAGE, NULL},
         {"% Hits", TACHO_RATIO, NULL},
         {"Threads Busy", TACHO_BUSY, NULL},
-        {argc > 3 ? argv[3] : NULL, TACHO_TOTAL, NULL},
     };
     size_t count = sizeof counters / sizeof counters[0];
     char line[100];
 
-    if (argc < 3)
+    if (argc != 3)
         return 2;
 
-    struct tacho *stats = tacho_open(argv[1], argv[2], counters, argc > 3 ? count : count - 1);
+    struct tacho *stats = tacho_open(argv[1], argv[2], counters, count);
     if (!stats)
         fprintf(stderr, "counters are off: %s\n", tacho_last_error());
     fflush(stderr);

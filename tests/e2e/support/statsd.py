@@ -46,10 +46,6 @@ class Statsd(Process):
         self.wait_until(lambda: name in self.gauges(), f"the gauge {name}")
         return self.gauges()[name]
 
-    def timer(self, name):
-        """Every value so far."""
-        return [value for flush in self._flushes() for value in flush["timers"].get(name, [])]
-
     def bad_lines(self):
         """How many lines it has rejected."""
         self.settle()

@@ -36,10 +36,6 @@ class Tacho(ExitStack):
         self.program = program
         self.folder = folder
 
-    @property
-    def sanitized(self):
-        return is_sanitized(self.program)
-
     def start(self, *args, env=None, under=(), **options):
         """Runs it in the background. `under` is a command that execs it, such as prlimit."""
         process = Process([*under, self.program, *args], env=SANITIZER_ENV | (env or {}),
