@@ -2,6 +2,7 @@
 
 import shutil
 import struct
+from signal import SIGINT
 
 from wine import windows_path
 
@@ -82,10 +83,16 @@ class Stage:
     def run(self, *args, shipped=False, **options):
         return self.wine.run(*args, **self._options(shipped), **options)
 
-    def watch(self, *args, rounds=1, **options):
-        """A lone round gets time enough for a loaded machine: a late answer would be lost."""
-        interval = "1500ms" if rounds == 1 else "400ms"
-        return self.run("watch", "--format", "json", "-i", interval, "-n", rounds, *args, **options)
+    def watch(self, *args, **options):
+        """One round, with time enough for a loaded machine: a late answer would be lost."""
+        return self.run("watch", "--format", "json", "-i", "1500ms", "-n", 1, *args, **options)
+
+    def watch_rounds(self, count, *args):
+        """Until so many rounds have had values, however late they come. Ctrl-C ends it."""
+        watch = self.keep_watching(*args)
+        watch.wait_until(lambda: len({sample["time"] for sample in watch.records()}) >= count)
+        assert watch.stop(SIGINT) == 0, watch
+        return watch
 
     def keep_watching(self, *args):
         return self.start("watch", "--format", "json", "-i", "200ms", *args)

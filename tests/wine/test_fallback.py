@@ -26,7 +26,7 @@ def test_the_default_set_works_on_plain_wine(wine):
 def test_each_object_goes_to_the_best_provider_that_has_it(stage):
     stage.replay("Memory")
     stage.offer_in_pdh("Memory", "Processor")
-    watch = stage.watch(AVAILABLE, BUSY, UP_TIME, rounds=3)
+    watch = stage.watch_rounds(3, AVAILABLE, BUSY, UP_TIME)
     found = values(watch)
     assert found[AVAILABLE] == 107 and found[BUSY] == pytest.approx(EXPECTED[BUSY])
     assert found[UP_TIME] != pytest.approx(EXPECTED[UP_TIME])
@@ -67,7 +67,7 @@ def test_a_local_path_goes_on_matching_after_falling_back(stage):
 
 def test_a_registry_that_refuses_is_named_once(stage):
     stage.put("denied")
-    watch = stage.watch(AVAILABLE, rounds=3)
+    watch = stage.watch_rounds(3, AVAILABLE)
     assert values(watch)[AVAILABLE] > 0
     assert watch.stderr.count("denied (error 5)") == 1
 

@@ -2,6 +2,7 @@
 
 import re
 import struct
+from signal import SIGINT
 
 import pytest
 
@@ -39,14 +40,14 @@ def test_the_shipped_program_has_no_stand_ins(wine, stage):
 
 def test_only_the_selected_indexes_are_asked_for_and_the_key_is_closed_once(stage):
     stage.replay(*INDEXES)
-    stage.watch(AVAILABLE, r"\Processor(*)\*", r"\Tacho\*", rounds=3)
+    stage.watch_rounds(3, AVAILABLE, r"\Processor(*)\*", r"\Tacho\*")
     assert set(stage.calls("collect")) == {"4 238"}
     assert len(stage.calls("close")) <= 1  # the program does not wait long for it
 
 
 def test_an_object_none_of_whose_counters_is_wanted_is_asked_for_once(stage):
     stage.replay(*INDEXES)
-    stage.watch(AVAILABLE, r"\Processor\No Such Counter", rounds=3)
+    stage.watch_rounds(3, AVAILABLE, r"\Processor\No Such Counter")
     first, *later = stage.calls("collect")
     assert (first, set(later)) == ("4 238", {"4"})
 
@@ -54,7 +55,7 @@ def test_an_object_none_of_whose_counters_is_wanted_is_asked_for_once(stage):
 def test_of_several_indexes_with_one_name_only_the_objects_is_kept(stage):
     stage.set_names(more={3000: "Memory"})
     stage.replay("Memory")
-    assert values(stage.watch(AVAILABLE, rounds=2)) == {AVAILABLE: 107}
+    assert values(stage.watch_rounds(2, AVAILABLE)) == {AVAILABLE: 107}
     first, *later = stage.calls("collect")
     assert (first, set(later)) == ("4 3000", {"4"})
 
@@ -68,7 +69,9 @@ def test_a_wildcard_finds_objects_without_asking_for_all(stage):
 
 def test_everything_is_listed_once_and_then_asked_for_by_index(stage):
     stage.replay(*INDEXES)
-    watch = stage.watch(r"\*\% Processor Time", "--exclude", r"\Tacho\*", rounds=2)
+    watch = stage.keep_watching(r"\*\% Processor Time", "--exclude", r"\Tacho\*")
+    watch.wait_until(lambda: watch.lines() and len(stage.calls("collect")) > 5, "more queries")
+    assert watch.stop(SIGINT) == 0
     assert {sample["object"] for sample in watch.records()} == {"Processor", "Process"}
     calls = stage.calls("collect")
     assert calls.count("Global") == 1 + stage.calls("too-small").count("Global")
@@ -103,7 +106,7 @@ def test_namesakes_are_numbered_and_labelled_with_their_pids(stage):
 def test_the_buffer_grows_once_and_busy_is_tried_again(stage):
     stage.replay(*INDEXES)
     stage.put("busy")
-    watch = stage.watch(*EXPECTED, r"\Network Interface\*", rounds=3)
+    watch = stage.watch_rounds(3, *EXPECTED, r"\Network Interface\*")
     assert values(watch)[AVAILABLE] == 107 and watch.stderr == ""
     assert len(stage.calls("too-small")) == 1
 
@@ -149,7 +152,7 @@ def test_a_damaged_object_is_named_and_skipped(stage):
     struct.pack_into("<I", block, 104 + 32, 1 << 30)  # NumCounters
     stage.put("234.bin", block)
     stage.replay("Memory", "TCPv4")
-    watch = stage.watch(r"\PhysicalDisk\*", AVAILABLE, ESTABLISHED, rounds=5)
+    watch = stage.watch_rounds(5, r"\PhysicalDisk\*", AVAILABLE, ESTABLISHED)
     assert "recovered" not in watch.stderr
     assert set(values(watch)) == {AVAILABLE, ESTABLISHED}
     assert sum("PhysicalDisk" in line and "damaged" in line for line in watch.lines("stderr")) == 1
