@@ -42,6 +42,7 @@ if(WIN32)
 else()
     target_sources(tacho_os PRIVATE
         linux/command.c
+        linux/library.c
     )
     tacho_read_as_c_string(${PROJECT_SOURCE_DIR}/packaging/linux/tacho.service unit)
     file(CONFIGURE OUTPUT unit.inc CONTENT "@unit@\n" @ONLY)

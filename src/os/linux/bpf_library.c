@@ -1,9 +1,9 @@
 #include "os/linux/bpf_library.h"
 
-#include <dlfcn.h>
+#include "os/linux/library.h"
+
 #include <linux/capability.h>
 #include <malloc.h>
-#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -19,24 +19,14 @@ bool bpf_is_permitted(void)
     return (held >> CAP_SYS_ADMIN & 1) || (held >> CAP_BPF & held >> CAP_PERFMON & 1);
 }
 
-static bool find_function(void *handle, const char *name, void *pointer_address, struct error *err)
-{
-    void *function = dlsym(handle, name);
+#define FUNCTION(name) {#name, offsetof(struct bpf_library, name)},
 
-    memcpy(pointer_address, &function, sizeof function);
-    return function || error_set(err, "this machine's libbpf lacks %s", name);
-}
+static const struct library_function functions[] = {BPF_LIBRARY_FUNCTIONS(FUNCTION){0}};
 
 bool bpf_library_open(struct bpf_library *library, struct error *err)
 {
-    library->handle = dlopen("libbpf.so.1", RTLD_NOW | RTLD_LOCAL);
-    if (!library->handle)
-        return error_set(err, "cannot load %s", dlerror());
-
-#define FIND(name) &&find_function(library->handle, #name, &library->name, err)
-    if (!(true BPF_LIBRARY_FUNCTIONS(FIND)))
-        return false;
-#undef FIND
+    if (!library_load(&library->handle, "libbpf.so.1", functions, library, err))
+        return error_wrap(err, "cannot load libbpf (Debian's libbpf1)");
     /* It would write to standard error, and of attempts that are expected to fail. */
     library->libbpf_set_print(NULL);
 #ifdef __GLIBC__
@@ -49,7 +39,5 @@ bool bpf_library_open(struct bpf_library *library, struct error *err)
 
 void bpf_library_close(struct bpf_library *library)
 {
-    if (library->handle)
-        dlclose(library->handle);
-    library->handle = NULL;
+    uv_dlclose(&library->handle);
 }

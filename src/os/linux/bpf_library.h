@@ -5,6 +5,7 @@
 #include <bpf/bpf.h>
 #include <bpf/btf.h>
 #include <bpf/libbpf.h>
+#include <uv.h>
 
 #define BPF_LIBRARY_FUNCTIONS(X)        \
     X(libbpf_num_possible_cpus)         \
@@ -38,7 +39,7 @@ struct bpf_library {
 #define DECLARE(name) __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses) */
     BPF_LIBRARY_FUNCTIONS(DECLARE)
 #undef DECLARE
-    void *handle; /* private */
+    uv_lib_t handle; /* private */
 };
 
 /* Whether we have the capabilities that a tracing program takes. */

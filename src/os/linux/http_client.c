@@ -1,9 +1,10 @@
 /* libcurl and what it brings along weigh more than all of tacho, so it is never linked. */
 #include "os/http_client.h"
 
+#include "os/linux/library.h"
+
 #define CURL_DISABLE_TYPECHECK
 #include <curl/curl.h>
-#include <dlfcn.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
@@ -77,26 +78,18 @@ void http_client_cancel(struct http_client *client)
     eventfd_write(client->cancel_event, 1);
 }
 
-static bool find_function(void *library, const char *name, void *pointer_address, struct error *err)
-{
-    void *function = dlsym(library, name);
+#define FUNCTION(name) {"curl_" #name, offsetof(struct curl, name)},
 
-    memcpy(pointer_address, &function, sizeof function);
-    return function || error_set(err, "this machine's libcurl is too old: it lacks %s", name);
-}
+static const struct library_function functions[] = {CURL_FUNCTIONS(FUNCTION){0}};
 
 static bool load(struct curl *curl, struct error *err)
 {
     /* Before 7.84, two threads must not start the library at once. */
     static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
-    void *library = dlopen("libcurl.so.4", RTLD_LAZY);
+    uv_lib_t handle;
 
-    if (!library)
-        return error_set(err, "this output needs libcurl (Debian's libcurl4): %s", dlerror());
-#define FIND(name) &&find_function(library, "curl_" #name, &curl->name, err)
-    if (!(true CURL_FUNCTIONS(FIND)))
-        return false;
-#undef FIND
+    if (!library_load(&handle, "libcurl.so.4", functions, curl, err))
+        return error_wrap(err, "this output needs libcurl (Debian's libcurl4)");
 
     pthread_mutex_lock(&starting);
     CURLcode code = curl->global_init(CURL_GLOBAL_DEFAULT);

@@ -1,20 +1,21 @@
 #include "os/zlib_library.h"
 
+#include "os/linux/library.h"
+
+static const struct library_function functions[] = {
+    {"deflateInit2_", offsetof(struct zlib_library, deflate_init)},
+    {"deflate", offsetof(struct zlib_library, deflate)},
+    {"deflateReset", offsetof(struct zlib_library, deflate_reset)},
+    {"deflateEnd", offsetof(struct zlib_library, deflate_end)},
+    {"compress2", offsetof(struct zlib_library, compress)},
+    {"uncompress", offsetof(struct zlib_library, uncompress)},
+    {0},
+};
+
 bool zlib_library_open(struct zlib_library *zlib, struct error *err)
 {
-    uv_lib_t *handle = &zlib->handle;
-
-    if (uv_dlopen("libz.so.1", handle) == 0 &&
-        uv_dlsym(handle, "deflateInit2_", (void **)&zlib->deflate_init) == 0 &&
-        uv_dlsym(handle, "deflate", (void **)&zlib->deflate) == 0 &&
-        uv_dlsym(handle, "compress2", (void **)&zlib->compress) == 0 &&
-        uv_dlsym(handle, "uncompress", (void **)&zlib->uncompress) == 0 &&
-        uv_dlsym(handle, "deflateReset", (void **)&zlib->deflate_reset) == 0 &&
-        uv_dlsym(handle, "deflateEnd", (void **)&zlib->deflate_end) == 0)
-        return true;
-    error_format(err, "cannot load zlib (Debian's zlib1g): %s", uv_dlerror(handle));
-    uv_dlclose(handle);
-    return false;
+    return library_load(&zlib->handle, "libz.so.1", functions, zlib, err) ||
+           error_wrap(err, "cannot load zlib (Debian's zlib1g)");
 }
 
 void zlib_library_close(struct zlib_library *zlib)
