@@ -7,6 +7,7 @@ add_library(tacho_sinks STATIC
     print/table.c
     sink.c
     url.c
+    warned.c
     appinsights/appinsights.c
     appinsights/connection_string.c
     appinsights/item.c

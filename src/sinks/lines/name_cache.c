@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/hash.h"
+#include "sinks/warned.h"
 
 #include <stdlib.h>
 
@@ -31,7 +32,7 @@ struct name_cache {
     struct buffer scratch;
     const struct round *round;
     bool is_round_indexed;
-    struct map reported;
+    struct warned warned;
 };
 
 struct name_cache *name_cache_new(const struct line_protocol *protocol,
@@ -55,7 +56,7 @@ void name_cache_free(struct name_cache *cache)
         free(cache->entries[i].text);
     free(cache->entries);
     map_release(&cache->holders);
-    map_release(&cache->reported);
+    warned_release(&cache->warned);
     buffer_release(&cache->scratch);
     free(cache);
 }
@@ -114,25 +115,13 @@ static const struct series *series_in_round(struct name_cache *cache, const stru
     return series->serial == entry->serial ? series : NULL;
 }
 
-/* One report covers all the counters of an instance. */
-static bool is_news(struct name_cache *cache, const struct series *series)
-{
-    if (cache->reported.count == NAME_MAX_REPORTS)
-        return false;
-
-    struct path path = series_path(series);
-    uint64_t key = hash_pair(hash_text(path.object),
-                             hash_text(series->instance ? path.instance : path.counter));
-    return !map_get(&cache->reported, key, NULL) && map_put(&cache->reported, key, 0);
-}
-
 /* The holder is NULL for a name that is too long. */
 static void report(struct name_cache *cache, const struct series *series,
                    const struct series *holder)
 {
     struct buffer message = {.limit = MAX_REPORT_BYTES};
 
-    if (!is_news(cache, series))
+    if (!warned_add(&cache->warned, series_path(series)))
         return;
     path_add(&message, series_path(series), '?');
     if (holder) {
@@ -142,8 +131,7 @@ static void report(struct name_cache *cache, const struct series *series,
         buffer_add_format(&message, " is not sent: its name is longer than %d bytes",
                           NAME_MAX_SIZE);
     }
-    if (cache->reported.count == NAME_MAX_REPORTS)
-        buffer_add_string(&message, " (more of these are only counted)");
+    buffer_add_string(&message, warned_ending(&cache->warned));
     log_say(cache->log, LOG_LEVEL_WARNING, "%s: %s", cache->subject, buffer_string(&message));
     buffer_release(&message);
 }

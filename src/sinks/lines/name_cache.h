@@ -7,8 +7,7 @@
 #include "sinks/lines/protocol.h"
 
 enum {
-    NAME_MAX_SIZE = 8000,  /* bytes of head and tail: receivers read 8192 at a time */
-    NAME_MAX_REPORTS = 20, /* of series that get no name; later ones are not logged */
+    NAME_MAX_SIZE = 8000, /* bytes of head and tail: receivers read 8192 at a time */
 };
 
 struct line_name {

@@ -7,13 +7,13 @@
 #include "model/selection.h"
 #include "sinks/metrics/catalog.h"
 #include "sinks/metrics/labels.h"
+#include "sinks/warned.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum {
     MAX_ENCODED_BYTES = 256 << 10,
-    MAX_REPORTS = 20,
     /* A start time is worked out from two clocks, which are not read at one moment. It is kept
      * unless it is off by more than this, as after the machine's clock was set. */
     START_TIME_SLACK_S = 10,
@@ -53,7 +53,7 @@ struct metric_table {
     size_t host_capacity;
     struct labels labels;
     struct buffer encoded;
-    struct map reported;
+    struct warned warned;
     struct metric_counts counts;
 
     /* The update under way, or the last. */
@@ -181,21 +181,15 @@ static void let_go(struct metric_table *self, const struct entry *entry)
         self->holds[entry->slot].serial = 0;
 }
 
-/* One report covers all the counters of an instance. */
 static void drop(struct metric_table *self, const struct series *series, const char *cause)
 {
-    struct path path = series_path(series);
-    uint64_t key = hash_pair(hash_text(path.object),
-                             hash_text(series->instance ? path.instance : path.counter));
-
     self->counts.dropped++;
-    if (self->reported.count == MAX_REPORTS || map_get(&self->reported, key, NULL) ||
-        !map_put(&self->reported, key, 0))
+    if (!warned_add(&self->warned, series_path(series)))
         return;
     buffer_truncate(&self->encoded, 0);
-    path_add(&self->encoded, path, '?');
-    log_say(self->setup.log, LOG_LEVEL_WARNING, "%s: %s is left out: %s", self->setup.subject,
-            buffer_string(&self->encoded), cause);
+    path_add(&self->encoded, series_path(series), '?');
+    log_say(self->setup.log, LOG_LEVEL_WARNING, "%s: %s is left out: %s%s", self->setup.subject,
+            buffer_string(&self->encoded), cause, warned_ending(&self->warned));
 }
 
 /* A holder keeps its entry for as long as it has values, and against all but a finer unit. */
@@ -398,7 +392,7 @@ void metric_table_free(struct metric_table *table)
     free(table->hosts);
     free(table->holds);
     keyed_list_release(&table->entries);
-    map_release(&table->reported);
+    warned_release(&table->warned);
     labels_release(&table->labels);
     buffer_release(&table->encoded);
     catalog_free(table->catalog);

@@ -8,13 +8,13 @@
 #include "base/number.h"
 #include "model/tracker.h"
 #include "os/signals.h"
+#include "sinks/warned.h"
 
 #include <stdlib.h>
 
 #define NO_COLUMN UINT32_MAX
 
 enum {
-    MAX_WARNINGS = 20,
     MAX_NAME_BYTES = 64 << 10,
     MAX_HEADER_BYTES = 256 << 20,
     PIECE_BYTES = 16 << 10,
@@ -40,7 +40,7 @@ struct sheet {
     size_t written_header_size; /* likewise; 0 before the first row */
     int64_t offset_ns;          /* of the zone, at the first row */
     bool has_other_offset;
-    struct map left_out; /* the instances that were warned of */
+    struct warned warned;
     struct buffer name;
 };
 
@@ -101,16 +101,13 @@ static bool add_column(struct sheet *sheet, const struct series *series, const s
 
 static void warn_left_out(struct sheet *sheet, struct path path, struct log *log)
 {
-    uint64_t instance = path_hash((struct path){path.host, path.object, path.instance});
-
-    if (sheet->left_out.count == MAX_WARNINGS || map_get(&sheet->left_out, instance, NULL) ||
-        !map_put(&sheet->left_out, instance, 0))
+    /* An object without instances comes whole, and so gets one warning too. */
+    if (!warned_add(&sheet->warned, (struct path){path.host, path.object, path.instance}))
         return;
     log_say(log, LOG_LEVEL_WARNING,
             "%s came after the first round, so it has no column; --format json has room for it, "
             "as has `tacho convert`%s",
-            name_of(sheet, path),
-            sheet->left_out.count == MAX_WARNINGS ? " (later ones are not named)" : "");
+            name_of(sheet, path), warned_ending(&sheet->warned));
 }
 
 static bool take_sample(struct sheet *sheet, const struct sample *sample, struct page *page)
@@ -260,7 +257,7 @@ static void release(void *state)
     struct sheet *sheet = state;
 
     map_release(&sheet->by_path);
-    map_release(&sheet->left_out);
+    warned_release(&sheet->warned);
     buffer_release(&sheet->header);
     buffer_release(&sheet->name);
     free(sheet->columns);

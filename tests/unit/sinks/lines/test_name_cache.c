@@ -1,4 +1,5 @@
 #include "sinks/lines/name_cache.h"
+#include "sinks/warned.h"
 #include "support/sink_rig.h"
 
 #include <string.h>
@@ -131,14 +132,14 @@ TEST(reports_are_bounded)
     char path[40];
 
     begin();
-    for (uint32_t i = 0; i < 3 * NAME_MAX_REPORTS; i++) {
+    for (uint32_t i = 0; i < 3 * WARNED_MAX; i++) {
         snprintf(path, sizeof path, "\\o(%u)\\c", (unsigned)i);
         made_series_init(&made[0], path, 2 * i)->slot = 0;
         made_series_init(&made[1], path, 2 * i + 1)->slot = 1;
         assert_string_equal(named(&made[0].series, &made[1].series), "yn");
     }
-    assert_int_equal(sink_rig_count_logged(&rig, "\n"), NAME_MAX_REPORTS);
-    assert_int_equal(sink_rig_count_logged(&rig, "only counted"), 1);
+    assert_int_equal(sink_rig_count_logged(&rig, "\n"), WARNED_MAX);
+    assert_int_equal(sink_rig_count_logged(&rig, "later ones are not named"), 1);
     end();
 }
 
