@@ -27,6 +27,16 @@ char *text_duplicate(struct text text)
     return copy;
 }
 
+struct text text_keep(char **room, struct text text)
+{
+    struct text kept = {*room, text.size};
+
+    if (text.size > 0)
+        memcpy(*room, text.data, text.size);
+    *room += text.size;
+    return kept;
+}
+
 struct text text_trim(struct text text)
 {
     while (text.size > 0 && is_space(text.data[0]))

@@ -18,6 +18,8 @@ struct text {
 struct text text_from(const char *string);
 /* A copy that ends in NUL, for the caller to free; NULL when out of memory. */
 char *text_duplicate(struct text text);
+/* Copies the text to where *room points, and moves that past the copy. */
+struct text text_keep(char **room, struct text text);
 
 /* Both stop at the end of the text. */
 static inline struct text text_head(struct text text, size_t size)

@@ -84,34 +84,24 @@ void blender_begin_moment(struct blender *blender)
     blender->moment++;
 }
 
-static struct text keep_text(char **end, struct text text)
-{
-    struct text kept = {*end, text.size};
-
-    if (text.size > 0)
-        memcpy(*end, text.data, text.size);
-    *end += text.size + 1;
-    return kept;
-}
-
 /* One name may pass from one instance to another, so here the name is the identity. */
 static struct kept_series *keep_series(const struct series *series)
 {
     struct instance instance = series->instance ? *series->instance : (struct instance){0};
     struct text host = text_from(series->host);
     struct kept_series *kept =
-        calloc(1, sizeof *kept + host.size + instance.name.size + instance.labels.size + 3);
+        calloc(1, sizeof *kept + host.size + instance.name.size + instance.labels.size + 1);
 
     if (!kept)
         return NULL;
 
     char *end = kept->texts;
     instance.identity = hash_text_lower(instance.name);
-    instance.name = keep_text(&end, instance.name);
-    instance.labels = keep_text(&end, instance.labels);
+    instance.name = text_keep(&end, instance.name);
+    instance.labels = text_keep(&end, instance.labels);
     kept->instance = instance;
     kept->series = *series;
-    kept->series.host = keep_text(&end, host).data;
+    kept->series.host = text_keep(&end, host).data; /* last, before the NUL */
     kept->series.instance = series->instance ? &kept->instance : NULL;
     return kept;
 }

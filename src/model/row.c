@@ -38,16 +38,6 @@ void row_free(struct row *row, struct ledger *ledger)
     free(row);
 }
 
-static struct text keep_text(char **end, struct text text)
-{
-    struct text kept = {*end, text.size};
-
-    if (text.size > 0)
-        memcpy(*end, text.data, text.size);
-    *end += text.size;
-    return kept;
-}
-
 struct row *row_new(const struct row_shape *shape, struct instance instance)
 {
     const struct schema *schema = shape->schema;
@@ -70,8 +60,8 @@ struct row *row_new(const struct row_shape *shape, struct instance instance)
 
     char *texts = (char *)(row->tracks + count);
     row->instance = instance;
-    row->instance.name = keep_text(&texts, instance.name);
-    row->instance.labels = keep_text(&texts, instance.labels);
+    row->instance.name = text_keep(&texts, instance.name);
+    row->instance.labels = text_keep(&texts, instance.labels);
     for (uint32_t i = 0; row->track_count < count; i++) {
         if (intervals[i] == 0)
             continue;
