@@ -27,17 +27,6 @@ static bool find_names(struct claim *claim, const char *path, struct error *err)
     return is_named;
 }
 
-/* libuv's code, or 0 and the status. */
-static int look_at(const char *path, uv_stat_t *status)
-{
-    uv_fs_t request;
-    int result = uv_fs_lstat(NULL, &request, path, NULL);
-
-    *status = request.statbuf;
-    uv_fs_req_cleanup(&request);
-    return result;
-}
-
 /* SQLite's own locks end with each transaction. The lock file is removed while it is held, so one
  * that has no name by the time it is locked was another writer's. */
 static bool lock(struct claim *claim, struct error *err)
@@ -49,8 +38,7 @@ static bool lock(struct claim *claim, struct error *err)
         if ((claim->lock = disk_lock(buffer_string(&claim->lock_path))) < 0)
             break;
         claim->is_locked =
-            uv_fs_fstat(NULL, &request, claim->lock, NULL) != 0 || request.statbuf.st_nlink > 0;
-        uv_fs_req_cleanup(&request);
+            DISK_CALL(&request, uv_fs_fstat, claim->lock) != 0 || request.statbuf.st_nlink > 0;
         if (claim->is_locked)
             return true;
         disk_close(claim->lock);
@@ -68,12 +56,13 @@ static bool check_kind(const char *path, enum claim_kind kind, bool *is_there, s
 {
     char head[HISTORY_HEAD_SIZE];
     size_t size = sizeof head;
+    uv_fs_t request;
     uv_stat_t status;
 
-    *is_there = look_at(path, &status) == 0;
+    *is_there = DISK_CALL(&request, uv_fs_lstat, path) == 0;
     if (!*is_there)
         return true;
-    if ((status.st_mode & S_IFMT) != S_IFREG)
+    if ((request.statbuf.st_mode & S_IFMT) != S_IFREG)
         return error_set(err, "it is not a plain file");
     if (!disk_read_start(path, head, &size, &status, err))
         return false;
@@ -121,8 +110,7 @@ bool claim_publish(struct claim *claim, struct error *err)
     if (!remove_logs(claim, err))
         return false;
 
-    int result = uv_fs_rename(NULL, &request, draft, buffer_string(&claim->path), NULL);
-    uv_fs_req_cleanup(&request);
+    int result = DISK_CALL(&request, uv_fs_rename, draft, buffer_string(&claim->path));
     return result == 0 || error_set(err, "cannot rename %s: %s", draft, uv_strerror(result));
 }
 

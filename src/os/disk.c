@@ -77,21 +77,30 @@ bool disk_read_start(const char *path, char *start, size_t *size, uv_stat_t *sta
     return check(result, "read", path, err);
 }
 
+int disk_write_all(uv_file file, int64_t offset, struct text *rest)
+{
+    while (rest->size > 0) {
+        uv_buf_t part = uv_buf_init((char *)rest->data, (unsigned)rest->size);
+        uv_fs_t request;
+        int size = DISK_CALL(&request, uv_fs_write, file, &part, 1, offset);
+
+        if (size <= 0)
+            return size < 0 ? size : UV_ENOSPC;
+        *rest = text_skip(*rest, (size_t)size);
+        if (offset >= 0)
+            offset += size;
+    }
+    return 0;
+}
+
 bool disk_write(const char *path, enum disk_write how, uint64_t offset, struct text bytes,
                 struct error *err)
 {
     uv_file file =
         open_file(path, UV_FS_O_WRONLY | (how == DISK_CREATE ? UV_FS_O_CREAT | UV_FS_O_EXCL : 0));
-    int result = file;
+    int result = file < 0 ? file : disk_write_all(file, (int64_t)offset, &bytes);
     uv_fs_t request;
 
-    for (size_t done = 0; result >= 0 && done < bytes.size; done += (size_t)result) {
-        uv_buf_t rest = uv_buf_init((char *)bytes.data + done, (unsigned)(bytes.size - done));
-
-        result = DISK_CALL(&request, uv_fs_write, file, &rest, 1, (int64_t)(offset + done));
-        if (result == 0)
-            result = UV_ENOSPC;
-    }
     disk_close(file);
     if (result < 0 && file >= 0 && how == DISK_CREATE)
         DISK_CALL(&request, uv_fs_unlink, path);

@@ -17,6 +17,10 @@ static inline int disk_finish(uv_fs_t *request, int result)
     return result;
 }
 
+/* Writes at the offset, or with -1 where the file stands, and leaves in `rest` what it could not.
+ * Gives 0, or libuv's code. */
+int disk_write_all(uv_file file, int64_t offset, struct text *rest);
+
 enum disk_write {
     DISK_CREATE, /* the file must not be there yet */
     DISK_CHANGE, /* it must */

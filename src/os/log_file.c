@@ -134,19 +134,12 @@ static void take_back(const struct log_file *file, size_t size)
 /* 0, or the reason. */
 static int append(const struct log_file *file, struct text line)
 {
-    uv_fs_t request;
+    struct text rest = line;
+    int result = disk_write_all(file->descriptor, -1, &rest);
 
-    for (size_t written = 0; written < line.size;) {
-        uv_buf_t rest = uv_buf_init((char *)line.data + written, (unsigned)(line.size - written));
-        int count = DISK_CALL(&request, uv_fs_write, file->descriptor, &rest, 1, -1);
-
-        if (count <= 0) {
-            take_back(file, written);
-            return count < 0 ? count : UV_EIO;
-        }
-        written += (size_t)count;
-    }
-    return 0;
+    if (result < 0)
+        take_back(file, line.size - rest.size);
+    return result;
 }
 
 bool log_file_write(struct log_file *file, struct text line, struct error *err)

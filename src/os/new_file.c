@@ -68,16 +68,7 @@ void new_file_close(struct new_file *file)
 
 bool new_file_write(struct new_file *file, struct text bytes, struct error *err)
 {
-    while (bytes.size > 0) {
-        uv_buf_t part = uv_buf_init((char *)bytes.data, (unsigned)bytes.size);
-        uv_fs_t request;
-        int size = DISK_CALL(&request, uv_fs_write, file->handle, &part, 1, -1);
-
-        if (!check(file, size == 0 ? UV_ENOSPC : size, err))
-            return false;
-        bytes = text_skip(bytes, (size_t)size);
-    }
-    return true;
+    return check(file, disk_write_all(file->handle, -1, &bytes), err);
 }
 
 bool new_file_read(struct new_file *file, uint64_t offset, char *bytes, size_t *size,

@@ -1,5 +1,6 @@
 #include "sources/apps/apps.h"
 
+#include "os/disk.h"
 #include "publication.h"
 #include "sources/apps/folder.h"
 
@@ -24,9 +25,8 @@ static void pass_over(void *count, const char *name, const struct error *cause)
 static bool can_write(const char *folder)
 {
     uv_fs_t request;
-    int status = uv_fs_access(NULL, &request, folder, WRITABLE, NULL);
+    int status = DISK_CALL(&request, uv_fs_access, folder, WRITABLE);
 
-    uv_fs_req_cleanup(&request);
     return status == 0 || status == UV_ENOENT;
 }
 
@@ -35,9 +35,8 @@ static bool lets_anyone_remove(const char *folder)
 {
     enum { SEARCHABLE = 0001 };
     uv_fs_t request;
-    uint64_t mode = uv_fs_stat(NULL, &request, folder, NULL) == 0 ? request.statbuf.st_mode : 0;
+    uint64_t mode = DISK_CALL(&request, uv_fs_stat, folder) == 0 ? request.statbuf.st_mode : 0;
 
-    uv_fs_req_cleanup(&request);
     return (mode & (STICKY | OPEN_TO_ALL | SEARCHABLE)) == (OPEN_TO_ALL | SEARCHABLE);
 }
 

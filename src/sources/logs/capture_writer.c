@@ -22,8 +22,7 @@ static bool create_file(struct capture_writer *writer, bool may_overwrite, struc
     int flags = UV_FS_O_WRONLY | UV_FS_O_CREAT | (may_overwrite ? UV_FS_O_TRUNC : UV_FS_O_EXCL);
     uv_fs_t request;
 
-    writer->file = uv_fs_open(NULL, &request, writer->name, flags, FILE_MODE, NULL);
-    uv_fs_req_cleanup(&request);
+    writer->file = DISK_CALL(&request, uv_fs_open, writer->name, flags, FILE_MODE);
     writer->owns_file = writer->file >= 0;
     if (writer->file == UV_EEXIST)
         return error_set(err, "%s exists; --force overwrites it", writer->name);
@@ -67,18 +66,10 @@ void capture_writer_close(struct capture_writer *writer)
 
 static bool write_all(const struct capture_writer *writer, struct text bytes, struct error *err)
 {
-    while (bytes.size > 0) {
-        uv_buf_t part = uv_buf_init((char *)bytes.data, (unsigned)bytes.size);
-        uv_fs_t request;
-        int size = uv_fs_write(NULL, &request, writer->file, &part, 1, -1, NULL);
+    int result = disk_write_all(writer->file, -1, &bytes);
 
-        uv_fs_req_cleanup(&request);
-        if (size <= 0)
-            return error_set(err, "cannot write to %s: %s", writer->name,
-                             uv_strerror(size < 0 ? size : UV_EIO));
-        bytes = text_skip(bytes, (size_t)size);
-    }
-    return true;
+    return result == 0 ||
+           error_set(err, "cannot write to %s: %s", writer->name, uv_strerror(result));
 }
 
 static bool write_record(struct capture_writer *writer, enum capture_kind kind, uint64_t argument,

@@ -13,8 +13,7 @@ static bool open_file(struct input *input, const char *path, struct error *err)
 {
     uv_fs_t request;
 
-    input->file = uv_fs_open(NULL, &request, path, UV_FS_O_RDONLY, 0, NULL);
-    uv_fs_req_cleanup(&request);
+    input->file = DISK_CALL(&request, uv_fs_open, path, UV_FS_O_RDONLY, 0);
     input->owns_file = input->file >= 0;
     return input->owns_file || error_set(err, "cannot open %s: %s", path, uv_strerror(input->file));
 }
@@ -23,12 +22,11 @@ static void measure(struct input *input)
 {
     uv_fs_t request;
 
-    if (uv_fs_fstat(NULL, &request, input->file, NULL) == 0 &&
+    if (DISK_CALL(&request, uv_fs_fstat, input->file) == 0 &&
         (request.statbuf.st_mode & S_IFMT) == S_IFREG) {
         input->size = request.statbuf.st_size;
         input->can_seek = input->owns_file; /* standard input may start anywhere in its file */
     }
-    uv_fs_req_cleanup(&request);
 }
 
 struct input *input_open(const char *path, struct error *err)
@@ -70,14 +68,10 @@ bool input_is_file(const struct input *input, const char *path)
 {
     uv_fs_t own;
     uv_fs_t named;
-    bool has_own = uv_fs_fstat(NULL, &own, input->file, NULL) == 0;
-    bool is_same = uv_fs_stat(NULL, &named, path, NULL) == 0 && has_own &&
-                   own.statbuf.st_dev == named.statbuf.st_dev &&
-                   own.statbuf.st_ino == named.statbuf.st_ino;
 
-    uv_fs_req_cleanup(&own);
-    uv_fs_req_cleanup(&named);
-    return is_same;
+    return DISK_CALL(&own, uv_fs_fstat, input->file) == 0 &&
+           DISK_CALL(&named, uv_fs_stat, path) == 0 && own.statbuf.st_dev == named.statbuf.st_dev &&
+           own.statbuf.st_ino == named.statbuf.st_ino;
 }
 
 uint64_t input_size(const struct input *input)
@@ -121,8 +115,7 @@ static void read_chunk(struct input *input)
     if (room.base) {
         int64_t at = input->can_seek ? (int64_t)(input->offset + input_held(input).size) : -1;
 
-        size = uv_fs_read(NULL, &request, input->file, &room, 1, at, NULL);
-        uv_fs_req_cleanup(&request);
+        size = DISK_CALL(&request, uv_fs_read, input->file, &room, 1, at);
     }
     if (size > 0) {
         input->held.size += (size_t)size;

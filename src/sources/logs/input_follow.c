@@ -20,15 +20,11 @@ static bool has_successor(const struct input *input)
     uint64_t read_size = input->offset + input_held(input).size;
     uv_fs_t named;
     uv_fs_t own;
-    bool is_replaced = uv_fs_stat(NULL, &named, input->name, NULL) == 0 &&
+    bool is_replaced = DISK_CALL(&named, uv_fs_stat, input->name) == 0 &&
                        named.statbuf.st_size > 0 && !input_is_file(input, input->name);
-    bool is_over =
-        uv_fs_fstat(NULL, &own, input->file, NULL) == 0 &&
-        (own.statbuf.st_size < read_size || (own.statbuf.st_size == read_size && is_replaced));
 
-    uv_fs_req_cleanup(&named);
-    uv_fs_req_cleanup(&own);
-    return is_over;
+    return DISK_CALL(&own, uv_fs_fstat, input->file) == 0 &&
+           (own.statbuf.st_size < read_size || (own.statbuf.st_size == read_size && is_replaced));
 }
 
 void input_wait(struct input *input, unsigned wait_ms)
@@ -49,8 +45,7 @@ bool input_start_over(struct input *input)
     if (!input->follows || input->failure != 0)
         return false;
 
-    uv_file file = uv_fs_open(NULL, &request, input->name, UV_FS_O_RDONLY, 0, NULL);
-    uv_fs_req_cleanup(&request);
+    uv_file file = DISK_CALL(&request, uv_fs_open, input->name, UV_FS_O_RDONLY, 0);
     if (file < 0) {
         input->failure = file;
         return false;

@@ -12,9 +12,8 @@ static size_t read_anywhere(struct input *input, uint64_t offset, char *out, siz
         uv_fs_t request;
         uv_buf_t room = uv_buf_init(out + done, (unsigned)(size - done));
         int result =
-            uv_fs_read(NULL, &request, input->file, &room, 1, (int64_t)(offset + done), NULL);
+            DISK_CALL(&request, uv_fs_read, input->file, &room, 1, (int64_t)(offset + done));
 
-        uv_fs_req_cleanup(&request);
         if (result == 0 || result == UV_EOF)
             break;
         if (result > 0)
@@ -57,10 +56,8 @@ static uv_file open_temporary_file(char *path, size_t room)
         return result;
     memcpy(path + size, name, sizeof name);
     result = uv_fs_mkstemp(NULL, &request, path, NULL);
-    if (result >= 0) {
-        uv_fs_unlink(NULL, &removal, request.path, NULL);
-        uv_fs_req_cleanup(&removal);
-    }
+    if (result >= 0)
+        DISK_CALL(&removal, uv_fs_unlink, request.path);
     uv_fs_req_cleanup(&request);
     path[size] = '\0';
     return result;
@@ -70,14 +67,12 @@ static uv_file open_temporary_file(char *path, size_t room)
 static int copy_rest(struct input *input, uv_file copy)
 {
     for (struct bytes bytes; (bytes = input_peek_all(input, 1)).size > 0;) {
-        uv_fs_t request;
-        uv_buf_t part = uv_buf_init((char *)bytes.data, (unsigned)bytes.size);
-        int result = uv_fs_write(NULL, &request, copy, &part, 1, -1, NULL);
+        struct text rest = bytes_as_text(bytes);
+        int result = disk_write_all(copy, -1, &rest);
 
-        uv_fs_req_cleanup(&request);
-        if (result < 0 && result != UV_EINTR)
+        if (result < 0)
             return result;
-        input_skip(input, result > 0 ? (size_t)result : 0);
+        input_skip(input, bytes.size);
     }
     return 0;
 }
