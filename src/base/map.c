@@ -1,12 +1,15 @@
 /* Open addressing with linear probing. The capacity is a power of two, at most 3/4 full. */
 #include "base/map.h"
 
+#include "base/array.h"
+#include "base/compiler.h"
 #include "base/hash.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_CAPACITY = 8, MAX_SLOTS_A_KEY = 1024 };
+enum { FIRST_CAPACITY = 8, MAX_SLOTS_A_KEY = 1024, CACHED_SLOTS = 16384 };
 
 struct map_slot {
     uint64_t key;
@@ -31,12 +34,13 @@ static size_t find(const struct map *map, uint64_t key)
 
 static bool grow(struct map *map)
 {
-    struct map grown = {.capacity = map->capacity ? map->capacity * 2 : FIRST_CAPACITY,
-                        .count = map->count};
+    struct map grown = {.count = map->count};
+    size_t capacity = map->capacity ? map->capacity * 2 : FIRST_CAPACITY;
 
-    grown.slots = calloc(grown.capacity, sizeof *grown.slots);
-    if (!grown.slots)
+    /* Not calloc: a fresh page that is read before it is written faults twice. */
+    if (!ARRAY_RESERVE(grown.slots, grown.capacity, capacity))
         return false;
+    assert(grown.slots && grown.capacity == capacity);
     for (size_t i = 0; i < map->capacity; i++) {
         if (map->slots[i].is_used)
             grown.slots[find(&grown, map->slots[i].key)] = map->slots[i];
@@ -71,6 +75,12 @@ bool map_get(const struct map *map, uint64_t key, uint32_t *value)
     if (slot->is_used && value)
         *value = slot->value;
     return slot->is_used;
+}
+
+void map_prefetch(const struct map *map, const uint64_t *keys, size_t count)
+{
+    for (size_t i = 0; map->capacity > CACHED_SLOTS && i < count; i++)
+        PREFETCH(&map->slots[home_of(map, keys[i])]);
 }
 
 bool map_put(struct map *map, uint64_t key, uint32_t value)

@@ -19,6 +19,8 @@ void map_clear(struct map *map);
 
 /* value may be NULL. */
 bool map_get(const struct map *map, uint64_t key, uint32_t *value);
+/* Says which keys come next, so that a map too large for the cache need not wait for each. */
+void map_prefetch(const struct map *map, const uint64_t *keys, size_t count);
 /* False when out of memory, which cannot happen for a key that is already there. */
 bool map_put(struct map *map, uint64_t key, uint32_t value);
 void map_remove(struct map *map, uint64_t key);

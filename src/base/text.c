@@ -64,10 +64,25 @@ bool text_is(struct text text, const char *string)
     return text_equal(text, text_from(string));
 }
 
-/* Takes one character from each, and says whether they are the same letter. */
-static bool next_alike(struct text *a, struct text *b)
+static inline uint32_t next_lower(struct text *text)
 {
-    return utf8_lower(utf8_next(a)) == utf8_lower(utf8_next(b));
+    uint8_t byte = (uint8_t)text->data[0];
+
+    if (byte >= 0x80) {
+        struct text rest = *text; /* a copy, so that the caller's can stay in registers */
+        uint32_t character = utf8_lower(utf8_next(&rest));
+
+        *text = rest;
+        return character;
+    }
+    *text = (struct text){text->data + 1, text->size - 1};
+    return byte >= 'A' && byte <= 'Z' ? byte | 0x20U : byte;
+}
+
+/* Takes one character from each, and says whether they are the same letter. */
+static inline bool next_alike(struct text *a, struct text *b)
+{
+    return next_lower(a) == next_lower(b);
 }
 
 bool text_alike(struct text a, struct text b)
@@ -87,7 +102,8 @@ bool text_matches(struct text text, struct text pattern)
     bool has_star = false;
 
     while (text.size > 0) {
-        if (text_strip_prefix(&pattern, "*")) {
+        if (pattern.size > 0 && pattern.data[0] == '*') {
+            pattern = text_skip(pattern, 1);
             if (pattern.size == 0)
                 return true;
             has_star = true;
@@ -96,13 +112,13 @@ bool text_matches(struct text text, struct text pattern)
         } else if (pattern.size == 0 || !next_alike(&text, &pattern)) {
             if (!has_star)
                 return false;
-            utf8_next(&untaken);
+            next_lower(&untaken);
             text = untaken;
             pattern = after_star;
         }
     }
-    while (text_strip_prefix(&pattern, "*"))
-        continue;
+    while (pattern.size > 0 && pattern.data[0] == '*')
+        pattern = text_skip(pattern, 1);
     return pattern.size == 0;
 }
 

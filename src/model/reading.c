@@ -12,6 +12,7 @@
 /* An object of one host. */
 struct object {
     const struct schema *schema;
+    const char *host;
     struct match *match; /* these three are made when first needed */
     struct frame *frame;
     bool *wanted;
@@ -35,6 +36,7 @@ struct reading {
     size_t object_count;
     size_t object_capacity;
     struct map by_key;
+    uint32_t last_found;
     uint32_t *answer; /* objects, in order; has room for all */
     size_t answer_count;
     size_t answer_capacity;
@@ -196,13 +198,17 @@ static uint64_t key_of(const char *host, const struct schema *schema)
     return hash_pair((uintptr_t)host, (uintptr_t)schema);
 }
 
+/* Mostly it is the last one again, or the one after that, which saves the search. */
 static struct object *find_object(struct reading *reading, const char *host,
                                   const struct schema *schema)
 {
-    uint32_t index;
+    uint32_t *last = &reading->last_found;
 
-    return map_get(&reading->by_key, key_of(host, schema), &index) ? &reading->objects[index]
-                                                                   : NULL;
+    for (uint32_t at = *last; at <= *last + 1 && at < reading->object_count; at++) {
+        if (reading->objects[at].schema == schema && reading->objects[at].host == host)
+            return &reading->objects[*last = at];
+    }
+    return map_get(&reading->by_key, key_of(host, schema), last) ? &reading->objects[*last] : NULL;
 }
 
 static struct object *add_object(struct reading *reading, const struct schema *schema)
@@ -211,7 +217,7 @@ static struct object *add_object(struct reading *reading, const struct schema *s
         !ARRAY_RESERVE(reading->answer, reading->answer_capacity, reading->object_count + 1) ||
         !map_put(&reading->by_key, key_of(reading->host, schema), (uint32_t)reading->object_count))
         return NULL;
-    reading->objects[reading->object_count].schema = schema;
+    reading->objects[reading->object_count] = (struct object){schema, reading->host};
     return &reading->objects[reading->object_count++];
 }
 
@@ -297,7 +303,7 @@ void reading_retire(struct reading *reading, const struct schema *schema)
     match_free(object->match);
     frame_free(object->frame);
     free(object->wanted);
-    *object = (struct object){schema};
+    *object = (struct object){schema, object->host};
 }
 
 bool reading_wants(struct reading *reading, const struct frame *frame, size_t counter)

@@ -22,6 +22,7 @@ struct tracker {
     size_t object_count;
     size_t object_capacity;
     struct map by_key; /* where each was last found; it may have moved down since */
+    uint32_t likely;   /* the one after the last that was found */
     struct ledger ledger;
     int64_t time_ns;
     uint32_t due;
@@ -96,12 +97,15 @@ static struct object *object_for(struct tracker *tracker, const struct reading *
 {
     uint64_t key = hash_pair(hash_pair((uintptr_t)reading, (uintptr_t)frame->schema),
                              hash_text(text_from(frame->host)));
-    uint32_t index;
+    uint32_t index = tracker->likely++;
 
+    if (index < tracker->object_count && tracker->objects[index].key == key)
+        return &tracker->objects[index];
     if (map_get(&tracker->by_key, key, &index)) {
         while (index >= tracker->object_count || tracker->objects[index].key != key)
             index--;
         map_put(&tracker->by_key, key, index);
+        tracker->likely = index + 1;
         assert(tracker->objects);
         return &tracker->objects[index];
     }

@@ -205,6 +205,8 @@ static const uint32_t *find_groups(struct stage *stage, size_t rows)
 
     if (!hashes || !groups)
         return NULL;
+    if (!codes && !is_same)
+        map_prefetch(&summary->by_hash, hashes, rows);
     for (size_t row = 0; row < rows; row++) {
         struct guess *guess = codes ? &summary->guesses[codes[row]] : &last;
         uint64_t hash = hashes[is_same ? 0 : row];

@@ -40,10 +40,10 @@ struct edition {
 };
 
 struct object {
-    char *host;
-    char *name;
+    const char *host;
+    const char *name;
     bool has_instances;
-    char **counters;
+    const char **counters;
     size_t counter_count, counter_capacity;
     struct edition *edition;
     uint32_t first_row; /* only while a moment is handed over */
@@ -58,8 +58,10 @@ struct grid {
     size_t set_count, set_capacity;
     struct place *places;
     size_t place_capacity;
+    char **names; /* of hosts, objects and counters, each once */
+    size_t name_capacity;
     /* By the hash of the names. The count of each but the last is that of its array. */
-    struct map object_index, row_index, place_index, counter_index;
+    struct map name_index, object_index, row_index, place_index, counter_index;
     size_t schema_bytes;
     uint64_t moment; /* from 1 */
 };
@@ -79,11 +81,7 @@ static void release_object(struct object *object)
         former = object->edition->former;
         free(object->edition);
     }
-    for (size_t i = 0; i < object->counter_count; i++)
-        free(object->counters[i]);
-    free(object->counters);
-    free(object->host);
-    free(object->name);
+    free((void *)object->counters);
 }
 
 void grid_free(struct grid *grid)
@@ -96,15 +94,39 @@ void grid_free(struct grid *grid)
         free(grid->rows[i].name);
         buffer_release(&grid->rows[i].labels);
     }
+    for (size_t i = 0; i < grid->name_index.count; i++)
+        free(grid->names[i]);
+    map_release(&grid->name_index);
     map_release(&grid->object_index);
     map_release(&grid->row_index);
     map_release(&grid->place_index);
     map_release(&grid->counter_index);
+    free((void *)grid->names);
     free(grid->objects);
     free(grid->rows);
     free(grid->set_rows);
     free(grid->places);
     free(grid);
+}
+
+/* NULL when out of memory. */
+static const char *keep_name(struct grid *grid, struct text name)
+{
+    uint64_t key = hash_text(name);
+    uint32_t index = (uint32_t)grid->name_index.count;
+
+    if (map_get(&grid->name_index, key, &index))
+        return grid->names[index];
+
+    char *copy = text_duplicate(name);
+    if (!copy ||
+        !array_reserve((void *)&grid->names, &grid->name_capacity, (size_t)index + 1,
+                       sizeof copy) ||
+        !map_put(&grid->name_index, key, index)) {
+        free(copy);
+        return NULL;
+    }
+    return grid->names[index] = copy;
 }
 
 static struct object *find_object(struct grid *grid, uint64_t key, struct path path)
@@ -114,14 +136,12 @@ static struct object *find_object(struct grid *grid, uint64_t key, struct path p
     if (map_get(&grid->object_index, key, &index))
         return &grid->objects[index];
 
-    struct object object = {text_duplicate(path.host), text_duplicate(path.object),
+    struct object object = {keep_name(grid, path.host), keep_name(grid, path.object),
                             path.instance.size > 0, .first_row = NONE};
     if (!object.host || !object.name ||
         !ARRAY_RESERVE(grid->objects, grid->object_capacity, (size_t)index + 1) ||
-        !map_put(&grid->object_index, key, index)) {
-        release_object(&object);
+        !map_put(&grid->object_index, key, index))
         return NULL;
-    }
     grid->objects[index] = object;
     return &grid->objects[index];
 }
@@ -133,15 +153,13 @@ static bool find_counter(struct grid *grid, struct object *object, uint64_t key,
     if (map_get(&grid->counter_index, key, index))
         return true;
 
-    char *copy = text_duplicate(name);
-    if (!copy ||
-        !array_reserve(&object->counters, &object->counter_capacity, (size_t)*index + 1,
-                       sizeof(char *)) ||
-        !map_put(&grid->counter_index, key, *index)) {
-        free(copy);
+    const char *kept = keep_name(grid, name);
+    if (!kept ||
+        !array_reserve((void *)&object->counters, &object->counter_capacity, (size_t)*index + 1,
+                       sizeof kept) ||
+        !map_put(&grid->counter_index, key, *index))
         return false;
-    }
-    object->counters[object->counter_count++] = copy;
+    object->counters[object->counter_count++] = kept;
     return true;
 }
 
