@@ -220,6 +220,9 @@ static bool read_sample(struct blg *blg, struct run *run, uint64_t filetime, str
 {
     int64_t local_ns;
 
+    if (!run && blg->run_count == MAX_RUNS)
+        return error_set(err, "its definitions are missing, or gave way at the limit of %d runs",
+                         MAX_RUNS);
     if (!run || run->layout.path_count == 0)
         return error_set(err, "its definitions are missing");
     if (!calendar_from_filetime(filetime, &local_ns))

@@ -75,7 +75,8 @@ bool blg_hosts_add_names(struct blg_hosts *hosts, struct bytes message, struct e
         buffer_truncate(&host->pairs, 0);
     buffer_add(&host->pairs, bytes_as_text(bytes_head(pairs, pairs.size / 2 * 2)));
     host->has_new_pairs = true;
-    return !host->pairs.failed || error_set(err, "there are too many");
+    return !host->pairs.failed ||
+           error_set(err, "they take more than the limit of %d MB", PERF_TABLE_MAX_SIZE >> 20);
 }
 
 bool blg_host_read_block(struct blg_host *host, struct bytes bytes, struct reading *reading,

@@ -103,8 +103,11 @@ static bool read_paths(struct blg_layout *layout, struct bytes bytes, struct err
         if (!take_path(&message, &layout->texts, &layout->paths[count]))
             return error_set(err, "number %zu is damaged", count + 1);
     }
-    if (layout->texts.failed)
+    if (layout->texts.failed && layout->texts.size < MAX_TEXT_BYTES - 2 * MAX_NAME_SIZE)
         return error_no_memory(err);
+    if (layout->texts.failed)
+        return error_set(err, "their names take more than the limit of %d MB",
+                         MAX_TEXT_BYTES >> 20);
 
     struct text texts = buffer_text(&layout->texts);
     for (size_t i = 0; i < layout->path_count; i++) {

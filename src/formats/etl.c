@@ -277,7 +277,11 @@ bool etl_header_read(struct bytes start, struct etl_header *header, struct error
 
     if (etl_next_record(&records, &record) != ETL_STEP_RECORD || !etl_header_of(&record, header))
         return error_set(err, "its header is cut short or damaged");
-    if (header->buffer_size < ETL_BUFFER_HEADER_SIZE || header->buffer_size > ETL_BUFFER_MAX_SIZE)
+    if (header->buffer_size > ETL_BUFFER_MAX_SIZE)
+        return error_set(err,
+                         "it claims buffers of %" PRIu32 " bytes, more than the limit of %d MB",
+                         header->buffer_size, ETL_BUFFER_MAX_SIZE >> 20);
+    if (header->buffer_size < ETL_BUFFER_HEADER_SIZE)
         return error_set(err, "its header is damaged: it claims buffers of %" PRIu32 " bytes",
                          header->buffer_size);
     return true;

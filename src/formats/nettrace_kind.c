@@ -65,7 +65,7 @@ static bool read_first_form(struct draft *draft, struct cursor *list, struct buf
         struct cursor inner = *list;
 
         if (type == NETTRACE_STRUCT)
-            skip_members(list, 0);
+            skip_members(list, 1);
         extend_path(list, path);
         if (list->failed || path->failed || type == NETTRACE_ARRAY ||
             !(type == NETTRACE_STRUCT ? read_first_form(draft, &inner, path)

@@ -77,8 +77,13 @@ CASES = [
     ("Values in a line of JSON", EVENTS, lambda n: ENTRY + '{"a":[' + "0," * n + "0]}"),
     ("What comes before a header, with its first path", INFO,
      lambda n: "\n".rjust(n, "#") + f"time,{PATH}\n2026-01-05T10:00:00Z,1\n"),
+    ("Lines of one cell", INFO,
+     lambda n: f'time,{PATH},note\n2026-01-05T10:00:00Z,1,"' + "x\n" * (n - 1) + 'x"\n'),
+    ("Lines of one cell", INFO, lambda n: f'time,{PATH},"' + "x\n" * (n - 1) + 'x"\n'),
     ("Columns", INFO, lambda n: f"time,{PATH}" + "," * n),
     ("Counters of an object in a text log", INFO, lambda n: log_of(r"\o\c{}", n)),
+    ("Counters of an object in a text log", INFO,
+     lambda n: "".join(ENTRY.replace('"c"', f'"c{number}"') for number in range(n))),
     ("Hosts in a file", INFO, lambda n: log_of(r"\\h{}\o\c", n)),
     ("Objects, over all hosts", INFO, lambda n: log_of(r"\o{}\c", n)),
     ("A record of a capture", INFO,
@@ -117,17 +122,24 @@ def test_a_file_past_a_limit(tacho, what, arguments, make):
     ("A line in a pipe", ["info", "-"], log_of(PATH, 1), "cat /dev/zero"),
     ("A line in a pipe", ["info", "-"], ENTRY * 2, "cat /dev/zero"),
     ("A line in a pipe", [*EVENTS[:-1], "-"], ENTRY, "cat /dev/zero"),
+    ("The look ahead in a pipe, for `01/02` or `1,234`", ["info", "-"], f"time,{PATH}\n",
+     "yes 01/02/2026 10:00:00,1"),
     ("A recording in a pipe", ["info", "-"], "", f"cat '{ROOT}/tests/data/recording-v1.tacho' "
      "/dev/zero"),
     ("Groups of a `distinct` or a `summarize`; with windows, in each",
      ["query", "events | summarize count() by n", "--from", "-"], "",
      """seq -f '{"n":%.0f}' inf"""),
-], ids=["config", "CSV", "counters", "events", "recording", "groups"])
+    ("A query's memory: sorted rows, groups, `dcount`, `percentile`",
+     ["query", f"events | extend s = '{'x' * 30000}' | extend s = strcat(s, n) | sort by s",
+      "--from", "-"], "", """seq -f '{"n":%.0f}' inf"""),
+], ids=["config", "CSV", "counters", "events", "dates", "recording", "groups", "memory"])
 def test_endless_standard_input(tacho, what, arguments, start, rest):
     feed = ["bash", "-c", f'exec "$@" < <(printf %s "$0"; exec {rest})', start]
-    caps = ["prlimit", f"--data={1 << 30}"] if "recording" in what else CAPS
+    limit, named = limit_of(what)
+    is_held = "recording" in what or "memory" in what
+    caps = ["prlimit", f"--data={max(limit * 5 // 4, 1 << 30)}"] if is_held else CAPS
     run = tacho.run(*arguments, under=feed + caps, status=None)
-    assert run.returncode in (1, 3) and re.search(limit_of(what)[1], run.stderr), run
+    assert run.returncode in (1, 3) and re.search(named, run.stderr), run
 
 
 @pytest.mark.parametrize("what, command, repeated", [
@@ -175,10 +187,6 @@ def test_a_config_may_have_a_tag_directive_and_mention_many(tacho):
 @pytest.mark.parametrize("what, file, constant", [
     ("Series", "model/tracker.h", "TRACKER_MAX_SERIES"),
     ("An instance's name, or a label", "model/frame.h", "FRAME_MAX_NAME"),
-    ("Fields of an event", "model/event.h", "EVENT_MAX_FIELDS"),
-    ("Paths in one run of a `.blg`", "formats/blg_layout.h", "BLG_MAX_PATHS"),
-    ("A name table", "formats/perf_names.h", "PERF_TABLE_MAX_SIZE"),
-    ("A buffer of an `.etl`", "formats/etl.h", "ETL_BUFFER_MAX_SIZE"),
     ("Mounts", "sources/linux/mount_table.h", "MOUNT_TABLE_MAX_MOUNTS"),
     ("A file of `/proc`", "sources/linux/proc_file.h", "PROC_FILE_MAX_BYTES"),
     (".NET applications", "sources/dotnet/attacher.h", "DOTNET_MAX_TARGETS"),

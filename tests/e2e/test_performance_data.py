@@ -5,6 +5,7 @@ import struct
 import pytest
 
 from support import ROOT
+from support.blocks import record
 
 VERSION_1 = ROOT / "tests/data/capture-v1.bin"
 
@@ -28,12 +29,6 @@ def samples(shared_data):
     """Each real sample's eight blocks, joined."""
     return [b"".join(file.read_bytes() for file in sorted(shared_data.glob(f"perfblocks/s{n}_*")))
             for n in (0, 1)]
-
-
-def record(tag, argument, payload):
-    """Written from docs/capture-format.md, so that the page is tested too."""
-    check = ~(len(payload) ^ argument ^ argument >> 32) & 0xFFFFFFFF
-    return struct.pack("<4sIQI", tag, len(payload), argument, check) + payload
 
 
 def watch(tacho, *args, **options):

@@ -103,12 +103,10 @@ static enum block_step damaged_at(uint64_t offset, struct error *err)
     return BLOCK_STEP_DAMAGED;
 }
 
-/* err holds the reason why nothing starts here. */
-static enum block_step skip_damage(struct input *input, bool (*starts)(struct bytes),
-                                   struct error *err)
+/* err holds the reason why nothing can be read from `start` on. */
+static enum block_step skip_damage(struct input *input, uint64_t start,
+                                   bool (*starts)(struct bytes), struct error *err)
 {
-    uint64_t start = input_offset(input);
-
     for (size_t size = 1; size > 0; size = find_start(input, starts, 0, SEARCH_STEP))
         input_skip(input, size);
     error_prefix(err, "%" PRIu64 " bytes are skipped", input_offset(input) - start);
@@ -140,6 +138,7 @@ static enum block_step end_round(struct block_file *file)
 static enum block_step next_bare(struct block_file *file, struct block_part *part,
                                  struct error *err)
 {
+    uint64_t offset = input_offset(file->input);
     struct bytes header = input_peek(file->input, PERF_BLOCK_HEADER_SIZE);
     struct perf_block next;
 
@@ -147,7 +146,7 @@ static enum block_step next_bare(struct block_file *file, struct block_part *par
         return file->is_in_round ? end_round(file) : BLOCK_STEP_END;
     if (!perf_block_open(&next, header, err)) {
         error_prefix(err, "expected a block");
-        return skip_damage(file->input, starts_block, err);
+        return skip_damage(file->input, offset, starts_block, err);
     }
     if (file->is_in_round &&
         (next.ticks != file->round_ticks || next.time_100ns != file->round_100ns))
@@ -155,6 +154,10 @@ static enum block_step next_bare(struct block_file *file, struct block_part *par
 
     enum block_step step = take_block(
         file->input, next.size < PERF_BLOCK_MAX_SIZE ? next.size : PERF_BLOCK_MAX_SIZE, part, err);
+    if (part->bytes.size == PERF_BLOCK_MAX_SIZE && next.size > PERF_BLOCK_MAX_SIZE) {
+        error_format(err, "a block is larger than the limit of %d MB", PERF_BLOCK_MAX_SIZE >> 20);
+        return skip_damage(file->input, offset, starts_block, err);
+    }
     file->is_in_round |= step == BLOCK_STEP_BLOCK;
     file->round_ticks = next.ticks;
     file->round_100ns = next.time_100ns;
@@ -205,7 +208,7 @@ static bool take_record(struct block_file *file, struct capture_record *record, 
                          CAPTURE_MAX_PAYLOAD >> 20);
         else
             error_format(err, "expected a record");
-        skip_damage(file->input, starts_record, err);
+        skip_damage(file->input, offset, starts_record, err);
         file->may_end = input_peek(file->input, 1).size == 0;
         return false;
     }

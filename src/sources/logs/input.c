@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-enum { STANDARD_INPUT = 0, CHUNK_SIZE = 64 << 10, MAX_MARKED_BYTES = 16 << 20 };
+enum { STANDARD_INPUT = 0, CHUNK_SIZE = 64 << 10 };
 
 static bool open_file(struct input *input, const char *path, struct error *err)
 {
@@ -156,7 +156,7 @@ void input_mark(struct input *input)
 
 bool input_has_room(const struct input *input)
 {
-    return input->can_seek || input->offset - input->mark < MAX_MARKED_BYTES;
+    return input->can_seek || input->offset - input->mark < INPUT_MAX_MARKED;
 }
 
 void input_rewind(struct input *input)

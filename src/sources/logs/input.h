@@ -8,7 +8,8 @@
 
 enum {
     INPUT_MAX_PEEK = 300 << 20,
-    INPUT_HEAD_SIZE = 80, /* enough to tell what kind of file it is */
+    INPUT_MAX_MARKED = 16 << 20, /* of a pipe; see input_mark */
+    INPUT_HEAD_SIZE = 80,        /* enough to tell what kind of file it is */
 };
 
 struct input;

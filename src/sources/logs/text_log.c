@@ -109,9 +109,10 @@ static void keep(struct text_log *log, struct line *line)
     line->text = buffer_text(&log->kept);
 }
 
-/* For a line end within quotes. */
-static bool join_next_line(struct text_log *log, struct line *line)
+/* For a line end within quotes. Past a limit, that becomes the row's cause. */
+static bool join_next_line(struct text_log *log, struct row *row)
 {
+    struct line *line = &row->line;
     struct line next;
 
     keep(log, line);
@@ -121,7 +122,10 @@ static bool join_next_line(struct text_log *log, struct line *line)
     buffer_add(&log->kept, next.text);
     line->text = buffer_text(&log->kept);
     line->has_end = next.has_end;
-    return next.number - line->number < MAX_CELL_LINES && !log->kept.failed;
+    if (next.number - line->number >= MAX_CELL_LINES)
+        return error_set(&row->cause, "a quote stays open for more than the limit of %d lines",
+                         MAX_CELL_LINES);
+    return lines_check((struct line){.is_too_long = log->kept.failed}, &row->cause);
 }
 
 static bool ends_within_quotes(struct text line, char separator)
@@ -138,10 +142,9 @@ static bool ends_within_quotes(struct text line, char separator)
 static enum verdict read_header(struct text_log *log, struct row *row, char separator)
 {
     while (ends_within_quotes(row->line.text, separator)) {
-        if (!join_next_line(log, &row->line)) {
-            error_format(&row->cause, "a quote in the header is never closed");
+        error_format(&row->cause, "a quote in the header is never closed");
+        if (!join_next_line(log, row))
             return ROW_FATAL;
-        }
     }
     log->rows = log->prose_line = 0;
     text_style_note_header(&log->style);
@@ -338,7 +341,7 @@ static enum verdict read_row(struct text_log *log, struct row *row)
         row->bad_cells = 0;
         if ((verdict = read_time(log, row, &time)) == ROW_WHOLE)
             verdict = read_cells(log, row);
-        if (verdict == ROW_UNFINISHED && !join_next_line(log, &row->line))
+        if (verdict == ROW_UNFINISHED && !join_next_line(log, row))
             verdict = ROW_DAMAGED;
         if (verdict == ROW_DOUBTFUL) {
             struct line line = row->line;

@@ -54,7 +54,8 @@ static void examine(struct text_style *style, enum text_doubt doubt,
     }
 }
 
-static void look_ahead(struct text_style *style, enum text_doubt doubt,
+/* False if it stopped because no more of a pipe can be held. */
+static bool look_ahead(struct text_style *style, enum text_doubt doubt,
                        const struct text_header *header, struct lines *lines, uint64_t max_bytes)
 {
     uint64_t start = input_offset(lines->input);
@@ -64,7 +65,10 @@ static void look_ahead(struct text_style *style, enum text_doubt doubt,
     while (!is_settled(style, doubt) && input_offset(lines->input) - start < max_bytes &&
            input_has_room(lines->input) && lines_next(lines, &line))
         examine(style, doubt, header, line.text);
+
+    bool has_room = input_has_room(lines->input);
     lines_rewind(lines);
+    return has_room;
 }
 
 /* PerfMon writes the month first and a point, in every country. So does whoever parts cells with
@@ -100,7 +104,9 @@ bool text_style_settle(struct text_style *style, enum text_doubt doubt, struct s
                      "--date-order dmy or --date-order mdy",
                      TEXT_ARGS(text_head(cell.text, SHOWN_BYTES)));
     examine(style, doubt, header, line.text);
-    look_ahead(style, doubt, header, lines, is_usual ? usual_bytes : UINT64_MAX);
+    if (!look_ahead(style, doubt, header, lines, is_usual ? usual_bytes : UINT64_MAX))
+        error_prefix(err, "within the limit of %d MB that a pipe is read ahead",
+                     INPUT_MAX_MARKED >> 20);
     if (is_settled(style, doubt) || !is_usual)
         return is_settled(style, doubt);
     if (doubt == DOUBT_MARK) {

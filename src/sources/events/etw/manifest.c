@@ -160,7 +160,12 @@ static void add_fields(struct reader *self, const struct setting *parent, unsign
             field->type = ETW_STRUCT;
         set_amount(&self->draft, &field->count, attribute(data, "count"));
         set_amount(&self->draft, &field->length, attribute(data, "length"));
-        if (field->type == ETW_UNKNOWN)
+        if (is_struct && depth == ETW_MAX_DEPTH)
+            settings_warning(self->settings, data->origin,
+                             "%.*s lies deeper than the limit of %d structures, so its event's "
+                             "fields end there",
+                             TEXT_ARGS(text_head(name, 80)), ETW_MAX_DEPTH);
+        else if (field->type == ETW_UNKNOWN)
             settings_warning(self->settings, data->origin,
                              "the type, count or length of %.*s is unknown, so its event's fields "
                              "end there",

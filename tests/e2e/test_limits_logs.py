@@ -1,0 +1,168 @@
+"""The limits of docs/limits.md that take a binary log or a trace to pass, and those past which a
+part of an event is not read."""
+
+import json
+import re
+import struct
+import uuid
+from functools import reduce
+
+import pytest
+
+from support import blocks, etl, nettrace
+from support.limits import CAPS, limit_of
+
+TIME = "2026-01-05T10:00"
+PROVIDER = "11111111-2222-3333-4444-555555555555"
+LEVEL = etl.path("App", "Level")
+INFO = ["info", "file"]
+EVENTS = ["query", "events | count", "--from", "file"]
+LARGEST = "A sample of a `.blg`; a block of performance data"
+
+pytestmark = pytest.mark.unsanitized
+
+
+def run_on(tacho, content, *arguments, under=CAPS, status=None):
+    file = tacho.folder / "file"
+    file.write_bytes(content)
+    run = tacho.run(*arguments, under=under, status=status)
+    file.unlink()
+    return run
+
+
+def rows_of(run):
+    return [json.loads(line) for line in run.lines()]
+
+
+def with_a_sample(*messages):
+    return etl.log(*messages, etl.definitions(LEVEL, run=2), etl.sample(TIME, etl.single(1), run=2))
+
+
+def large_buffers(size, processors=0):
+    """Each buffer is smaller than the header lets it be."""
+    first = bytearray(etl.first_buffer(processors + 1))
+    struct.pack_into("<I", first, 72 + 32, size)
+    event = etl.event(PROVIDER, 1, etl.filetime(TIME), b"")
+    return first + b"".join(etl.buffer([event], 1, number) for number in range(processors))
+
+
+def manifest(content, provider=PROVIDER):
+    return f'<provider name="P" guid="{{{provider}}}">{content}</provider>'
+
+
+CASES = [
+    ("Paths in one run of a `.blg`", INFO, 3, lambda n: with_a_sample(
+        etl.definitions(struct.pack("<I24x4iIi", 52, -1, -1, -1, -1, 0, -1) * n))),
+    ("A name table", INFO, 3, lambda n: blocks.capture(
+        [blocks.block(blocks.an_object(2, 1, 1))], names=bytes(n))),
+    ("A name table", INFO, 3, lambda n: with_a_sample(etl.names("WEB01", {2: "x" * (n // 2)}))),
+    ("Counters of an object in a block", INFO, 3,
+     lambda n: blocks.block(blocks.an_object(2, n, 1), blocks.an_object(4, 1, 1))),
+    ("Distinct object definitions in blocks", INFO, 3,
+     lambda n: blocks.block(*(blocks.an_object(2 + 2 * index, 1, 1) for index in range(n)))),
+    ("Hosts in a file", INFO, 3, lambda n: etl.log(
+        etl.definitions(*(etl.path("App", "Level", host=f"h{host}") for host in range(n))),
+        etl.sample(TIME, etl.single(1) * n))),
+    ("A buffer of an `.etl`", EVENTS, 1, large_buffers),
+    ("Descriptions of its events", EVENTS, 3,
+     lambda n: nettrace.trace([nettrace.field("x" * 250)] * 250, [], kinds=n // 250**2)),
+    ("Processors of an `.etl`", EVENTS, 3, lambda n: large_buffers(etl.BUFFER_SIZE, n)),
+]
+
+
+@pytest.mark.parametrize("what, arguments, status, make", CASES, ids=[case[0] for case in CASES])
+def test_a_file_past_a_limit(tacho, what, arguments, status, make):
+    limit, named = limit_of(what)
+    assert re.search(named, run_on(tacho, make(limit + 1), *arguments, status=status).stderr)
+
+
+def test_large_buffers_leave_room_for_fewer_processors(tacho):
+    size, _ = limit_of("A buffer of an `.etl`")
+    run = run_on(tacho, large_buffers(size, (1 << 30) // size + 1), *EVENTS, status=3)
+    assert f"limit of {(1 << 30) // size} processors" in run.stderr
+
+
+def test_counters_that_share_their_bytes_cannot_stand_for_a_vast_table(tacho):
+    vast = blocks.an_object(2, 30_000, 30_000, step=0)
+    run = run_on(tacho, blocks.block(vast, blocks.an_object(4, 1, 1)), *INFO, status=3)
+    assert f"more values than its {len(vast)} bytes can hold" in run.stderr
+
+
+@pytest.mark.parametrize("kind", ["sample", "block"])
+def test_what_follows_too_large_a_round_is_read(tacho, kind):
+    """Until the limit is passed, it has to be held."""
+    limit, named = limit_of(LARGEST)
+    if kind == "sample":
+        content = with_a_sample(etl.message(34, bytes(limit + 1), part_size=3900))
+    else:
+        whole = blocks.block(blocks.an_object(2, 1, 1))
+        content = (whole[:20] + struct.pack("<I", limit + 8)
+                   + whole[24:]).ljust(limit + 8, b"\0") + whole
+    run = run_on(tacho, content, "watch", "--from", "file", "--format", "json",
+                 under=["prlimit", f"--data={1 << 30}", "--cpu=20"], status=3)
+    assert re.search(named, run.stderr) and len(run.lines()) == 1
+
+
+def test_the_run_that_has_been_silent_longest_gives_way(tacho):
+    limit, named = limit_of("Runs of a `.blg` whose samples take turns")
+    runs = range(limit + 1)
+    log = etl.log(*(etl.definitions(LEVEL, run=run) for run in runs),
+                  *(etl.sample(TIME, etl.single(run), run=run) for run in runs))
+    run = run_on(tacho, log, "watch", "--from", "file", "--format", "json", status=3)
+    assert [row["value"] for row in rows_of(run)] == list(runs[1:])
+    assert re.search(named, run.stderr)
+
+
+def test_a_long_name_is_cut(tacho):
+    limit, _ = limit_of("A text in a name table")
+    capture = blocks.capture([blocks.block(blocks.an_object(2, 1, 1))],
+                             names=etl.wide("10") + etl.wide("x" * (limit + 1)))
+    run = run_on(tacho, capture, "watch", "--from", "file", "--format", "json", status=0)
+    assert [row["counter"] for row in rows_of(run)] == ["x" * limit]
+
+
+def test_manifests_that_describe_too_much_together(tacho):
+    events = "".join(f'<event value="{number}"/>' for number in range(50_000))
+    arguments = []
+    for number in range(8):
+        (tacho.folder / f"{number}.man").write_text(manifest(events, uuid.UUID(int=number + 1)))
+        arguments += ["--manifest", f"{number}.man"]
+    run = run_on(tacho, etl.log(), *EVENTS, *arguments, status=1)
+    assert re.search(limit_of("Descriptions of ETW events, in all")[1], run.stderr)
+
+
+@pytest.mark.parametrize("past", [0, 1])
+@pytest.mark.parametrize("kind", ["etl", "nettrace"])
+def test_structures_are_read_to_their_limit(tacho, kind, past):
+    limit, named = limit_of("Levels of an ETW or .NET event's structures")
+    levels, payload = limit + past, struct.pack("<I", 4242)
+    arguments = ["query", "events", "--from", "file", "--format", "json"]
+    if kind == "etl":
+        (tacho.folder / "m.man").write_text(manifest(
+            '<event value="1" template="t"/><templates><template tid="t">'
+            + '<struct name="s">' * levels + '<data name="n" inType="win:UInt32"/>'
+            + "</struct>" * levels + "</template></templates>"))
+        run = run_on(tacho, etl.log([etl.event(PROVIDER, 1, etl.filetime(TIME), payload)]),
+                     *arguments, "--manifest", "m.man", status=0)
+        assert bool(re.search(named, run.stderr)) == bool(past)
+    else:
+        member = reduce(lambda inner, name: nettrace.field(name, inner), "s" * levels,
+                        nettrace.field("n"))
+        run = run_on(tacho, nettrace.trace([member], [payload]), *arguments, status=0)
+    assert run.lines() and ("4242" in run.stdout) != past
+
+
+def test_further_fields_of_an_event_are_not_read(tacho):
+    limit, _ = limit_of("Fields of an event")
+    line = json.dumps({f"f{number}": number for number in range(1, limit + 2)})
+    run = run_on(tacho, line.encode(), "query", f"events | project f{limit}, f{limit + 1}",
+                 "--from", "file", "--format", "json", status=0)
+    assert rows_of(run) == [{f"f{limit}": limit, f"f{limit + 1}": None}]
+
+
+def test_a_field_holds_what_lies_deeper_as_json(tacho):
+    limit, _ = limit_of("Levels of an event's JSON")
+    line = '{"a":' * (limit + 1) + "1" + "}" * (limit + 1)
+    run = run_on(tacho, line.encode(), "query", f"events | project x = {'.'.join('a' * limit)}",
+                 "--from", "file", "--format", "json", status=0)
+    assert rows_of(run) == [{"x": '{"a":1}'}]
