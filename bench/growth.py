@@ -3,6 +3,7 @@
 import contextlib
 import json
 import resource
+import struct
 import subprocess
 import sys
 import tempfile
@@ -13,12 +14,16 @@ from pathlib import Path
 
 from bench.harness import options, report
 from bench.harness.report import Target
+from bench.harness.support import support
 from bench.harness.usage import MIB
 from bench.history import START
 
 FACTOR, MOST = 10, 11
 ROWS, COLUMNS = 20, 100  # Of a log that grows the other way.
 COUNT = ["query", "counters | count", "--format", "csv", "--from"]
+KERNEL_NETWORK, RECEIVE = "7dd42a49-5329-4832-8dfd-43d979153a88", 11
+
+blocks, etl, nettrace = support("blocks"), support("etl"), support("nettrace")
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,11 @@ class Job:
 def write(name: str, lines: Iterable[str]) -> str:
     with open(name, "w") as file:
         file.writelines(line + "\n" for line in lines)
+    return name
+
+
+def write_bytes(name: str, content: bytes) -> str:
+    Path(name).write_bytes(content)
     return name
 
 
@@ -47,10 +57,20 @@ def write_csv(paths: list[str], rows: int) -> str:
     return write("log.csv", [header, *(time_of(i) + cells for i in range(rows))])
 
 
+def query(text: str, log: str, answer: int) -> Job:
+    return Job(["query", text, "--format", "csv", "--from", log], str(answer))
+
+
 def config_paths(count: int) -> Job:
     paths = paths_of(count)
     write("tacho.yaml", ["collect:", *(f"  - '{path}'" for path in paths)])
     return Job([*COUNT, write_csv(paths, 1), "--config", "tacho.yaml"], str(count))
+
+
+def wildcard_paths(count: int) -> Job:
+    """Each is tried on every instance, so only they grow."""
+    write("tacho.yaml", ["collect:", *(rf"  - '\Process(p{i}*)\c*'" for i in range(count))])
+    return Job([*COUNT, write_csv(paths_of(2000), 1), "--config", "tacho.yaml"], "2000")
 
 
 def csv_rows(count: int) -> Job:
@@ -81,22 +101,60 @@ def json_counters(count: int) -> Job:
     return Job([*COUNT, "log.jsonl"], str(count))
 
 
+def write_events(count: int) -> str:
+    return write("log.jsonl", (
+        json.dumps({"timestamp": time_of(i), "status": i % 5, "path": f"/{i}"})
+        for i in range(count)))
+
+
 def json_events(count: int, by: str = "status") -> Job:
-    write("log.jsonl", (json.dumps({"timestamp": time_of(i), "status": i % 5, "path": f"/{i}"})
-                        for i in range(count)))
-    query = f"events | summarize n = count() by {by} | summarize sum(n)"
-    return Job(["query", query, "--format", "csv", "--from", "log.jsonl"], str(count))
+    return query(f"events | summarize n = count() by {by} | summarize sum(n)",
+                 write_events(count), count)
 
 
-def recorded_instances(tacho: Path, count: int) -> Job:
-    log = write_csv([rf"\Process(p{i})\c" for i in range(count)], ROWS)
-    subprocess.run([tacho, "convert", log, "-o", "log.tacho"], check=True)
-    return Job([*COUNT, "log.tacho"], str(count * ROWS))
+def sorted_rows(count: int) -> Job:
+    return query("events | sort by status, path | where prev(path) != path | count",
+                 write_events(count), count)
 
 
-def converted_instances(count: int) -> Job:
-    log = write_csv([rf"\Process(p{i})\c" for i in range(count)], ROWS)
+def etl_events(count: int) -> Job:
+    start = etl.filetime("2026-01-05T10:00")
+    log = etl.log(etl.event(KERNEL_NETWORK, RECEIVE, start + i * 1000,
+                            struct.pack("<II4B20x", 4, 1, 10, 0, 0, i % 200)) for i in range(count))
+    return query("events | summarize n = sum(size) by daddr | summarize sum(n)",
+                 write_bytes("log.etl", log), count)
+
+
+def nettrace_events(count: int) -> Job:
+    log = nettrace.trace([nettrace.field("size")], [struct.pack("<I", 1)] * count)
+    return query("events | summarize sum(size)", write_bytes("log.nettrace", log), count)
+
+
+def blg(paths: int, samples: int) -> Job:
+    items = b"".join(etl.single(i) for i in range(paths))
+    log = etl.log(
+        etl.definitions(*(etl.path("Process", f"c{i % 10}", f"p{i // 10}") for i in range(paths))),
+        *(etl.sample(time_of(i).removesuffix("Z"), items) for i in range(samples)))
+    return Job([*COUNT, write_bytes("log.blg", log)], str(paths * samples))
+
+
+def capture(instances: int, rounds: int) -> Job:
+    log = blocks.capture([blocks.block(blocks.an_object(2, 10, instances))] * rounds)
+    return Job([*COUNT, write_bytes("capture", log)], str(10 * instances * rounds))
+
+
+def conversion(instances: int, rounds: int) -> Job:
+    log = write_csv([rf"\Process(p{i})\c" for i in range(instances)], rounds)
     return Job(["convert", log, "-o", "log.tacho", "--force"], "")
+
+
+def recording(tacho: Path, instances: int, rounds: int) -> Job:
+    subprocess.run([tacho, *conversion(instances, rounds).arguments], check=True)
+    return Job([*COUNT, "log.tacho"], str(instances * rounds))
+
+
+def page(series: int, rounds: int) -> Job:
+    return Job(["report", write_csv(paths_of(series), rounds), "-o", "page.html", "--force"], "")
 
 
 def measure(tacho: Path, job: Job) -> tuple[float, int]:
@@ -118,9 +176,11 @@ def best_of(rounds: int, tacho: Path, make: Callable[[int], Job], size: int) -> 
         return min(measure(tacho, job) for _ in range(rounds))
 
 
-def main(tacho: Path, rounds: int) -> bool:
-    kinds: list[tuple[str, int, Callable[[int], Job]]] = [
+def kinds(tacho: Path) -> list[tuple[str, int, Callable[[int], Job]]]:
+    """Each with its usual size."""
+    return [
         ("paths in a config", 2000, config_paths),
+        ("paths with wildcards", 200, wildcard_paths),
         (".counters lines", 2000, counters_lines),
         (".counters lines that match nothing", 2000, lambda count: counters_lines(count, "q")),
         ("CSV rows", 3600, csv_rows),
@@ -128,14 +188,28 @@ def main(tacho: Path, rounds: int) -> bool:
         ("CSV hosts", 50, csv_hosts),
         ("JSON lines of counters", 30_000, json_counters),
         ("JSON lines of events", 20_000, json_events),
+        ("events of an .etl", 50_000, etl_events),
+        ("events of a .nettrace", 50_000, nettrace_events),
+        ("samples of a .blg", 1440, lambda count: blg(COLUMNS, count)),
+        ("paths of a .blg", 2000, lambda count: blg(count, ROWS)),
+        ("rounds of a capture", 60, lambda count: capture(200, count)),
+        ("instances of a capture", 200, lambda count: capture(count, ROWS)),
         ("groups of a query", 20_000, lambda count: json_events(count, "path")),
-        ("instances written to a recording", 2000, converted_instances),
-        ("instances read from a recording", 2000, lambda count: recorded_instances(tacho, count)),
+        ("rows that a query sorts", 20_000, sorted_rows),
+        ("instances written to a recording", 2000, lambda count: conversion(count, ROWS)),
+        ("instances read from a recording", 2000, lambda count: recording(tacho, count, ROWS)),
+        ("rounds written to a recording", 3600, lambda count: conversion(COLUMNS, count)),
+        ("rounds read from a recording", 3600, lambda count: recording(tacho, COLUMNS, count)),
+        ("series of a report", 2000, lambda count: page(count, ROWS)),
+        ("rounds of a report", 3600, lambda count: page(COLUMNS, count)),
     ]
+
+
+def main(tacho: Path, rounds: int) -> bool:
     rows = [[f"best of {rounds}", "usual", "CPU ms", f"at {FACTOR} x", "MiB", f"at {FACTOR} x"]]
     targets = []
     report.print_machine()
-    for name, usual, make in kinds:
+    for name, usual, make in kinds(tacho):
         times, peaks = zip(*(best_of(rounds, tacho, make, usual * by) for by in (1, FACTOR)))
         rows.append([name, str(usual), *(f"{seconds * 1000:.1f}" for seconds in times),
                      *(f"{peak / MIB:.1f}" for peak in peaks)])

@@ -15,7 +15,6 @@ import time
 from collections import Counter, deque
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
-from importlib import import_module
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -23,6 +22,7 @@ from typing import Any
 from bench.harness import options, report, senders, usage
 from bench.harness.programs import ready
 from bench.harness.report import Target
+from bench.harness.support import support
 
 STEP_S = 0.5
 STEPS_A_STRETCH = 20  # In each stretch, every source and output must deliver.
@@ -41,11 +41,6 @@ LOSSES = (".values_dropped", ".values_lost")
 TOLERANCES = {"KiB anonymous": 512, "descriptors": 2, "threads": 1}
 
 Figures = Sequence[float]  # in the order of TOLERANCES
-
-
-def support(name: str) -> Any:
-    """A module of tests/e2e/support, which has no types."""
-    return import_module(f"support.{name}")
 
 
 def descriptors(pid: int) -> int:
@@ -193,7 +188,6 @@ def growth(name: str, figures: Sequence[Figures]) -> list[Target]:
 
 def main() -> bool:
     settings = options.parser("soak", __doc__, 10_000).parse_args()
-    sys.path.append(str(Path(__file__).parents[1] / "tests/e2e"))
     report.print_machine()
     with ExitStack() as stack:
         soak, stretches = Soak(stack, settings.build.resolve()), 0
