@@ -32,6 +32,7 @@ struct reader {
     uint64_t asked_ms;
     uint64_t backoff_ms;
     struct fault fault;
+    bool was_only_silent; /* that is all that the log has said of the fault */
     struct problems problems;
     struct reader_health health;
 
@@ -156,6 +157,10 @@ static void fail(struct reader *reader)
         reader->backoff_ms = MAX_BACKOFF_MS;
     reader->health.is_up = false;
     reader->health.errors++;
+    if (reader->fault.is_raised && reader->was_only_silent)
+        log_say(reader->setup.log, LOG_LEVEL_WARNING, "%s: %s", reader->subject,
+                reader->err.message);
+    reader->was_only_silent = false;
     fault_raise(&reader->fault, reader->setup.log, reader->subject, reader->err.message);
 }
 
@@ -172,6 +177,7 @@ void reader_note_silence(struct reader *reader)
     if (reader->state != BUSY || silent_ms < SILENCE_MS)
         return;
     reader->health.is_up = false;
+    reader->was_only_silent |= !reader->fault.is_raised;
     error_set(&cause, "no answer for %s; the other sources go on",
               quantity_duration((silent_ms + 500) / 1000 * 1000).string);
     fault_raise(&reader->fault, reader->setup.log, reader->subject, cause.message);
