@@ -146,8 +146,12 @@ static uint32_t enter(struct drawing *self, const struct series *series)
     /* Both arrays may be half empty. */
     if (!visit_charge(&self->visit, 2 * (sizeof entry + entry.name_size) + MAP_BYTES_A_KEY))
         return NOT_SELECTED;
-    if (self->names.failed ||
-        !ARRAY_RESERVE(self->entries, self->entry_capacity, (size_t)index + 1) ||
+    if (self->names.failed) {
+        visit_fail(&self->visit, ARCHIVE_TOO_MUCH,
+                   "the series' names pass the limit of 256MB, or memory is short");
+        return NOT_SELECTED;
+    }
+    if (!ARRAY_RESERVE(self->entries, self->entry_capacity, (size_t)index + 1) ||
         !map_put(&self->by_path, key, index)) {
         run_out_of_memory(self);
         return NOT_SELECTED;
