@@ -5,7 +5,7 @@
 //   collect N      a collection of generation N          throw N    N exceptions, all caught
 //   loop MB        small objects, as fast as it can      listen     to its own allocations
 //   stall          the next reading of a gauge waits     resume     and then makes an EventSource
-//   report         nothing else
+//   flood N        N more EventCounters of its own       report     nothing else
 using System;
 using System.Collections.Generic;
 using System.Diagnostics;
@@ -28,6 +28,7 @@ namespace Workload
         readonly EventCounter latency;
         readonly IncrementingEventCounter orders;
         readonly PollingCounter answer;
+        readonly List<DiagnosticCounter> flood = new List<DiagnosticCounter>();
 
         public Events()
         {
@@ -35,6 +36,14 @@ namespace Workload
             orders = new IncrementingEventCounter("orders", this);
             answer = new PollingCounter("answer", this, () => 42);
             answer.AddMetadata("region", "north");
+        }
+
+        [NonEvent]
+        public void Flood(long count)
+        {
+            int pid = Process.GetCurrentProcess().Id;
+            for (long i = 0; i < count; i++)
+                flood.Add(new IncrementingEventCounter($"c{pid}-{i}", this));
         }
 
         [Event(1)]
@@ -179,6 +188,7 @@ namespace Workload
                 case "loop": Loop(number); break;
                 case "listen": listener = new AllocationListener(); break;
                 case "publish": Publish(); break;
+                case "flood": events.Flood(number); break;
                 case "throw": Throw(number); break;
 #if METERS
                 case "stall": Stall.Prepare(); break;

@@ -1,12 +1,14 @@
 """Past a limit of docs/limits.md an agent says so once, counts it, goes on and recovers, all under
 a memory cap. A made-up /proc stands in for a machine of that size."""
 
+import os
 import re
 import signal
 
 import pytest
 
 from support.capped_agent import CappedAgent, capped
+from support.events import write_lines
 from support.limits import CAPS, limit_of
 from support.logs import perfmon_csv
 
@@ -14,6 +16,7 @@ pytestmark = pytest.mark.unsanitized
 
 DISK = "8 {0} nvme{0}n1" + " 1" * 17
 INTERFACE = "e{}:" + " 1" * 16
+MOUNT = "1{0} 1 0:{0} / /m{0} rw - proc proc rw"
 SOME_DEVICES = "Disks or network interfaces on Linux"
 
 
@@ -61,7 +64,7 @@ def test_further_instances_are_left_out(tacho, tmp_path, what, file, form, path,
 
 
 @pytest.mark.parametrize("what, form", [
-    ("Mounts", "1{0} 1 0:{0} / /m{0} rw - proc proc rw"),
+    ("Mounts", MOUNT),
     ("Filesystems", "1{0} 1 8:{0} / /m{0} rw - ext4 disk rw"),
     ("A file of `/proc`", "#" * 1023)], ids=["mounts", "filesystems", "size"])
 def test_an_object_fails_until_it_is_within_its_limit(tacho, tmp_path, what, form):
@@ -75,6 +78,17 @@ def test_an_object_fails_until_it_is_within_its_limit(tacho, tmp_path, what, for
     agent.wait_for(r"\LogicalDisk(/)\Free Megabytes")
     agent.says_once("logical-disk: recovered")
     assert agent.wait_for(up) == 1
+
+
+def test_a_source_that_was_slow_to_reach_its_limit_still_names_it(tacho, tmp_path):
+    limit, named = limit_of("Mounts")
+    table = tmp_path / "proc/self/mountinfo"
+    table.parent.mkdir(parents=True)
+    os.mkfifo(table)
+    agent = CappedAgent(tacho, "--proc-root", "proc", "-c", r"\LogicalDisk(*)\Free Megabytes")
+    agent.says_once("no answer")
+    table.write_text("".join(MOUNT.format(number) + "\n" for number in range(limit + 1)))
+    agent.says_once(named)
 
 
 def test_a_long_name_is_cut(tacho, tmp_path):
@@ -106,6 +120,39 @@ def test_long_parts_of_names_are_cut_and_stay_apart(tacho, what, url, part):
                     "-i", "200ms", "-n", "3", "--to", url, "--dry-run", under=CAPS)
     parts = {max(re.findall(part, line), key=len) for line in run.lines()}
     assert [len(each) for each in parts] == [limit_of(what)[0]] * 2
+
+
+def test_labels_past_their_limits(tacho, tmp_path):
+    def sent(url, labels):
+        write_lines(tmp_path / "log", [{"time": "2026-01-05T10:00:00Z", "host": "h", "object": "o",
+                                        "instance": "i", "counter": "c", "value": 1,
+                                        "labels": labels}])
+        return tacho.run("run", "--from", "log", "--to", url, "--dry-run", under=CAPS)
+
+    many = {f"k{number}": "v" * 190 for number in range(60)}
+    metric = sent("remote-write+http://127.0.0.1:1/", many).stdout
+    assert len(re.findall(r"(instance|name|k\d+)=", metric)) == limit_of("Labels of a metric")[0]
+
+    tagged = "graphite://127.0.0.1?tags=true"
+    key = re.search(r";(kk[^=]*)=", sent(tagged, {"k" * 300: "v"}).stdout)[1]
+    assert len(key) == limit_of("A tag's key")[0]
+    run = sent(tagged, many)
+    assert not run.stdout and f"longer than {limit_of('A name with its tags')[0]}" in run.stderr
+
+
+def test_a_synthetic_object_fails_past_its_memory_and_recovers(tacho, tmp_path):
+    limit, named = limit_of("The open windows of a synthetic object")
+    query = ("events" + " | extend key = strcat(key, key)" * 7 +
+             " | summarize count() by key, bin(timestamp, 1d)")
+    (tmp_path / "tacho.yaml").write_text(
+        f"synthetic: [{{object: Web, from: log, follow: true, query: '{query}'}}]")
+    line = '{{"key": "{:01024}"}}'
+    put(tmp_path / "log", line, range(limit >> 16))
+    agent = CappedAgent(tacho, "tacho.yaml", megabytes=512)
+    agent.process.wait_for_line(f"Web: .*{named}", "stderr")
+    put(tmp_path / "log", line, [0])
+    agent.process.wait_for_line("Web: recovered", "stderr")
+    agent.wait_for(r"\Tacho Source(synthetic)\Errors", lambda errors: errors > 0)
 
 
 @pytest.mark.parametrize("what, unit, config", [
