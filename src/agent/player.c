@@ -1,5 +1,6 @@
 #include "agent/player.h"
 
+#include "base/calendar.h"
 #include "os/signals.h"
 
 bool player_open(struct player *player, const char *path, const struct plan *plan,
@@ -51,6 +52,28 @@ static bool looks_past_range(const struct player *player)
            !signals_stop_is_requested();
 }
 
+/* Instances that share an identity are the machine's doing, and no damage. */
+static uint64_t count_left_out(const struct player *player)
+{
+    struct tracker_counts counts = tracker_counts(player->tracker);
+
+    return counts.dropped - counts.repeats;
+}
+
+static void feed_tracker(struct player *player, struct damage *damage)
+{
+    uint64_t before = count_left_out(player);
+    struct error cause;
+
+    tracker_feed(player->tracker, player->reading);
+    if (count_left_out(player) == before)
+        return;
+    error_format(
+        &cause, "values at %s are left out, past the limit of %d series or for want of memory",
+        calendar_rfc3339(reading_question(player->reading).time_ns).string, TRACKER_MAX_SERIES);
+    damage_note(damage, input_name(replay_input(player->replay)), cause.message);
+}
+
 bool player_advance(struct player *player, struct damage *damage, struct error *err)
 {
     enum replay_step step;
@@ -63,7 +86,7 @@ bool player_advance(struct player *player, struct damage *damage, struct error *
 
         tracker_begin(player->tracker, reading_question(player->reading).time_ns);
         tracker_set_due(player->tracker, recorded.due);
-        tracker_feed(player->tracker, player->reading);
+        feed_tracker(player, damage);
         player->round = tracker_round(player->tracker);
         player->is_priming = recorded.is_priming;
     }

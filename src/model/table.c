@@ -69,8 +69,10 @@ static struct row *row_for(struct table *table, struct ledger *ledger, struct in
         return add_row(table, ledger, instance);
 
     const struct row *row = table->rows[index];
-    if (row->seen_in == table->feeds)
+    if (row->seen_in == table->feeds) {
+        ledger->counts.repeats++;
         return NULL;
+    }
     if ((!text_equal(row->instance.name, instance.name) ||
          !text_equal(row->instance.labels, instance.labels)) &&
         !rebuild_row(table, ledger, index, instance))

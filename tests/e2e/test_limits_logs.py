@@ -17,6 +17,7 @@ PROVIDER = "11111111-2222-3333-4444-555555555555"
 LEVEL = etl.path("App", "Level")
 INFO = ["info", "file"]
 EVENTS = ["query", "events | count", "--from", "file"]
+ROOMY = ["prlimit", f"--data={1 << 30}", "--cpu=20"]
 LARGEST = "A sample of a `.blg`; a block of performance data"
 
 pytestmark = pytest.mark.unsanitized
@@ -99,8 +100,20 @@ def test_what_follows_too_large_a_round_is_read(tacho, kind):
         content = (whole[:20] + struct.pack("<I", limit + 8)
                    + whole[24:]).ljust(limit + 8, b"\0") + whole
     run = run_on(tacho, content, "watch", "--from", "file", "--format", "json",
-                 under=["prlimit", f"--data={1 << 30}", "--cpu=20"], status=3)
+                 under=ROOMY, status=3)
     assert re.search(named, run.stderr) and len(run.lines()) == 1
+
+
+@pytest.mark.parametrize("what, status, arguments, rounds", [
+    ("Series at one time in any other file", 3, ["query", "counters | count", "--from", "file"], 1),
+    ("Series in JSON lines, a merge or a resampling", 1,
+     ["convert", "file", "--every", "1h", "-o", "out.csv"], 10)], ids=["at once", "resampled"])
+def test_too_many_series(tacho, what, status, arguments, rounds):
+    limit, named = limit_of(what)
+    capture = blocks.capture(
+        blocks.block(blocks.an_object(2 + 2 * number, 100, limit // rounds // 100 + 1))
+        for number in range(rounds))
+    assert re.search(named, run_on(tacho, capture, *arguments, under=ROOMY, status=status).stderr)
 
 
 def test_the_run_that_has_been_silent_longest_gives_way(tacho):
