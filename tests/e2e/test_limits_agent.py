@@ -155,6 +155,19 @@ def test_a_synthetic_object_fails_past_its_memory_and_recovers(tacho, tmp_path):
     agent.wait_for(r"\Tacho Source(synthetic)\Errors", lambda errors: errors > 0)
 
 
+def test_a_spool_of_too_many_files_is_used_once_it_has_fewer(tacho, tmp_path):
+    limit, named = limit_of("Files of the spool")
+    files = [tmp_path / f"spool/{1:016x}-{number:016x}.spool" for number in range(limit + 1)]
+    files[0].parent.mkdir()
+    for file in files:
+        file.touch()
+    (tmp_path / "tacho.yaml").write_text("spool: {dir: spool}")
+    agent = CappedAgent(tacho, "tacho.yaml", "--to", "graphite://127.0.0.1:1")
+    agent.says_once(named)
+    files[0].unlink()
+    agent.says_once("spool.*: recovered")
+
+
 @pytest.mark.parametrize("what, unit, config", [
     ("`queue_size`", "B", "send: [{{url: 'graphite://127.0.0.1', queue_size: {}}}]"),
     ("`queue_size`", "B", "send: [{{url: 'otlp+http://127.0.0.1', queue_size: {}}}]"),

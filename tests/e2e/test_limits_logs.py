@@ -144,6 +144,22 @@ def test_manifests_that_describe_too_much_together(tacho):
     assert re.search(limit_of("Descriptions of ETW events, in all")[1], run.stderr)
 
 
+def test_a_trace_that_describes_too_much_itself(tacho):
+    """EventSource writes its manifest into the trace, in pieces."""
+    events = "".join(f'<event value="{number}"/>' for number in range(50_000))
+    records = []
+    for number in range(8):
+        provider = uuid.UUID(int=number + 1)
+        text = manifest(events, provider).encode()
+        pieces = [text[at:at + 3800] for at in range(0, len(text), 3800)]
+        records += [etl.event(str(provider), 0xFFFE, etl.filetime(TIME),
+                              struct.pack("<BxxBHH", 1, 0x5B, len(pieces), position) + piece)
+                    for position, piece in enumerate(pieces)]
+    run = run_on(tacho, etl.log(records), *EVENTS, status=0)
+    assert run.stdout.split() == ["Count", str(len(records) + 1)]  # With the header.
+    assert len(re.findall(limit_of("Descriptions of ETW events, in all")[1], run.stderr)) == 1
+
+
 @pytest.mark.parametrize("past", [0, 1])
 @pytest.mark.parametrize("kind", ["etl", "nettrace"])
 def test_structures_are_read_to_their_limit(tacho, kind, past):

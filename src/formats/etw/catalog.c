@@ -27,8 +27,11 @@ static const void *put(struct etw_catalog *catalog, struct map *map, uint64_t ke
 
     if (map_get(map, key, &index))
         return catalog->blocks[index];
-    if (catalog->bytes + size > ETW_CATALOG_MAX_BYTES ||
-        !array_reserve((void *)&catalog->blocks, &catalog->block_capacity, (size_t)index + 1,
+    if (catalog->bytes + size > ETW_CATALOG_MAX_BYTES) {
+        catalog->is_full = true;
+        return NULL;
+    }
+    if (!array_reserve((void *)&catalog->blocks, &catalog->block_capacity, (size_t)index + 1,
                        sizeof(void *)))
         return NULL;
 

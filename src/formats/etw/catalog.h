@@ -9,6 +9,8 @@
 enum { ETW_CATALOG_MAX_BYTES = 64 << 20, ETW_MAX_NAME = 1024 };
 
 struct etw_catalog {
+    bool is_full; /* something was left out for the limit */
+
     /* Private. */
     void **blocks;
     size_t block_count, block_capacity, bytes;

@@ -37,6 +37,7 @@ struct spool_folder {
     uint64_t bytes;
     uint64_t floor;       /* above the names of the files that are left alone */
     struct error *remark; /* while it opens */
+    bool has_too_many;
     size_t folder_size;
     char path[]; /* the folder, a slash, and the name of the file at hand */
 };
@@ -139,6 +140,8 @@ static bool adopt(void *context, const char *name)
 
     if (!spool_parse_name(name, &segment.key, &segment.first))
         return true;
+    if ((self->has_too_many = self->count == SPOOL_MAX_FILES))
+        return false;
     if (read_header(path_to(self, name), &segment, &err) && reserve(self, &err)) {
         insert(self, segment);
     } else {
@@ -146,7 +149,15 @@ static bool adopt(void *context, const char *name)
         if (self->floor <= segment.first)
             self->floor = segment.first + 1;
     }
-    return self->count < SPOOL_MAX_FILES;
+    return true;
+}
+
+/* tacho never leaves that many, and could not tell where to go on without knowing them all. */
+static bool adopt_all(struct spool_folder *self, const char *path, struct error *err)
+{
+    return disk_list(path, adopt, self, err) &&
+           (!self->has_too_many ||
+            error_set(err, "%s has more than the limit of %d files", path, SPOOL_MAX_FILES));
 }
 
 /* A file that cannot be read gives what could, and an error. */
@@ -219,7 +230,7 @@ struct spool_folder *spool_folder_open(const char *path, const struct spool_rule
     }
     *self = (struct spool_folder){rules, .lock = -1, .remark = remark, .folder_size = size};
     memcpy(self->path, path, size + 1);
-    if (disk_make_folder(path, err) && lock(self, err) && disk_list(path, adopt, self, err) &&
+    if (disk_make_folder(path, err) && lock(self, err) && adopt_all(self, path, err) &&
         find_ends(self, err))
         return self;
     spool_folder_close(self);

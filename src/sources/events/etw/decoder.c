@@ -242,6 +242,7 @@ void etw_decoder_tell(struct etw_decoder *decoder, const struct etl_record *reco
                       const struct event_handler *handler)
 {
     bool is_wanted = time_ns >= decoder->scan.since_ns && time_ns < decoder->scan.until_ns;
+    bool was_full = decoder->catalog.is_full;
     struct etw_known known = etw_known_find(record);
 
     if (handler->on_transfer && known.role == ETW_NAMES_PROCESS &&
@@ -254,4 +255,9 @@ void etw_decoder_tell(struct etw_decoder *decoder, const struct etl_record *reco
         learn_forms(decoder, record);
     if (handler->on_event && is_wanted)
         tell_event(decoder, record, &known, time_ns, handler);
+    if (decoder->catalog.is_full && !was_full)
+        error_format(&decoder->notice,
+                     "the descriptions of events take more than the limit of %d MB, so further "
+                     "kinds have no fields",
+                     ETW_CATALOG_MAX_BYTES >> 20);
 }

@@ -20,7 +20,7 @@ struct etw_decoder *etw_decoder_new(const struct event_request *request, struct 
 /* Accepts NULL. */
 void etw_decoder_free(struct etw_decoder *decoder);
 
-/* What is amiss in a manifest that was used all the same, or NULL. */
+/* What is amiss in a manifest that was used all the same, or a limit that was passed; or NULL. */
 const char *etw_decoder_notice(const struct etw_decoder *decoder);
 /* A provider of a manifest, or one that tacho knows, by its name. */
 bool etw_decoder_find_provider(const struct etw_decoder *decoder, struct text name,
