@@ -127,6 +127,16 @@ def test_service_install_replaces_the_default_config_and_uses_the_packages_unit(
     assert service("status").stdout == "running\n"
 
 
+def test_a_purge_leaves_no_link_of_a_service_that_took_over_from_another(system, debs):
+    unit = system.file("/etc/systemd/system/tacho.service")
+    unit.touch()
+    system.install(debs("1.0", "tacho"))
+    unit.unlink()
+    system.run("systemctl", "enable", "tacho")
+    system.run("dpkg", "--purge", "tacho")
+    assert system.run("find", "/etc/systemd", "-name", "tacho*").stdout == ""
+
+
 def test_what_was_there_before_the_package_is_respected(system, debs):
     def is_enabled():
         return system.run("sh", "-c", "systemctl is-enabled tacho || true").stdout == "enabled\n"
