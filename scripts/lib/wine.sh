@@ -29,6 +29,8 @@ with_wine() (
     export WINEPREFIX=${XDG_CACHE_HOME:-$HOME/.cache}/tacho/wine WINEDEBUG=-all
     # No offers to download Mono and Gecko, and no entries in the user's menus.
     export WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe='
+    # In any other locale Wine cannot name a file beyond ASCII.
+    export LC_ALL=C.UTF-8
     unset DISPLAY WAYLAND_DISPLAY
 
     mkdir -p "${WINEPREFIX%/*}"
