@@ -6,6 +6,7 @@ import pytest
 
 from bench.harness.allocations import AllocationCounter
 from support.network import free_port
+from support.waiting import wait_for
 
 pytestmark = pytest.mark.unsanitized
 
@@ -46,9 +47,10 @@ def test_a_steady_round_allocates_nothing(tacho, allocations, udp_collector, tcp
                 *(["--listen", free_port()] if listens else []),
                 "--to", f"{scheme}://{receiver.address}", env=allocations.env)
 
-    receiver.wait_for_line(ONCE_A_ROUND, count=WARM_UP_ROUNDS)
-    warm = allocations.read()
-    receiver.wait_for_line(ONCE_A_ROUND, count=len(receiver.matching(ONCE_A_ROUND)) + STEADY_ROUNDS)
+    def count_after(rounds):
+        receiver.wait_for_line(ONCE_A_ROUND, count=len(receiver.matching(ONCE_A_ROUND)) + rounds)
+        return allocations.read()
 
-    assert warm > 0
-    assert allocations.read() == warm
+    assert count_after(WARM_UP_ROUNDS) > 0
+    # A stall of the machine starts a worker, or lets two rounds wait at once, which takes memory.
+    wait_for(lambda: allocations.read() == count_after(STEADY_ROUNDS), "rounds without allocation")

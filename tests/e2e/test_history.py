@@ -161,8 +161,12 @@ def test_a_full_disk_is_logged_once_counted_and_got_over(tacho, start_agent, nam
     assert len(rounds) > 30 and rounds == list(range(len(rounds)))
 
 
-def test_record_fails_if_values_could_not_be_written(tacho):
-    recorder = tacho.run("record", "-o", "r.tacho", "-c", r"\*\*", *FAST, "-n", "2", status=1,
+def test_record_fails_if_values_could_not_be_written(tacho, tmp_path):
+    """The limit leaves room for an empty recording, and the disks' names do not compress."""
+    (tmp_path / "diskstats").write_text("".join(
+        f"8 {minor} nvme{os.urandom(8).hex()}n1{' 1' * 17}\n" for minor in range(8000)))
+    recorder = tacho.run("record", "-o", "r.tacho", "-c", r"\PhysicalDisk(*)\Disk Reads/sec",
+                         "--proc-root", ".", "-i", "500ms", "-n", "2", status=1,
                          under=["prlimit", "--fsize=33000"])
     assert "values were not recorded" in recorder.stderr
 
