@@ -14,8 +14,8 @@ static const struct counter_def agent_counters[] = {
     [ERRORS] = {"Errors", COUNTER_VALUE, "The errors of all sources and outputs."},
     [SERIES] = {"Series", COUNTER_VALUE, "Series that are being followed."},
     [LOST] = {"Values Lost", COUNTER_VALUE,
-              "Values that were read and not followed, for the limit on series or a lack of "
-              "memory, since the start."},
+              "Values that were read and not followed, for the limit on series, a lack of "
+              "memory or an instance that came twice, since the start."},
     [PROCESSOR_TIME] = {"% Processor Time", COUNTER_BUSY,
                         "Processor time of tacho itself. 100 is one processor."},
     [WORKING_SET] = {"Working Set", COUNTER_VALUE, "Resident memory of tacho itself.", UNIT_BYTES},

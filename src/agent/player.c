@@ -52,21 +52,13 @@ static bool looks_past_range(const struct player *player)
            !signals_stop_is_requested();
 }
 
-/* Instances that share an identity are the machine's doing, and no damage. */
-static uint64_t count_left_out(const struct player *player)
-{
-    struct tracker_counts counts = tracker_counts(player->tracker);
-
-    return counts.dropped - counts.repeats;
-}
-
 static void feed_tracker(struct player *player, struct damage *damage)
 {
-    uint64_t before = count_left_out(player);
+    uint64_t before = tracker_counts(player->tracker).dropped;
     struct error cause;
 
     tracker_feed(player->tracker, player->reading);
-    if (count_left_out(player) == before)
+    if (tracker_counts(player->tracker).dropped == before)
         return;
     error_format(
         &cause, "values at %s are left out, past the limit of %d series or for want of memory",

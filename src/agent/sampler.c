@@ -29,7 +29,8 @@ struct sampler {
     struct tracker *tracker;
     struct reading *health_reading;
     struct health health;
-    struct fault series_limit;
+    struct tracker_counts counted; /* at the last round */
+    struct fault series_loss;
     struct survey survey;
     uint64_t opened_ms;
     bool is_primed;
@@ -99,21 +100,30 @@ static void cook_answers(struct sampler *self)
     }
 }
 
+static void count_series(struct sampler *self)
+{
+    struct tracker_counts counts = tracker_counts(self->tracker);
+
+    if (counts.dropped > self->counted.dropped)
+        fault_raise(&self->series_loss, self->setup.log, "series",
+                    "some are lost: past the limit of 1000000, or out of memory");
+    else if (counts.repeats > self->counted.repeats)
+        fault_raise(&self->series_loss, self->setup.log, "series",
+                    "some are lost: a source gives one instance twice, and the first counts");
+    else
+        fault_clear(&self->series_loss, self->setup.log, "series");
+    self->counted = counts;
+    self->health.series = counts.series;
+    self->health.values_lost = counts.dropped + counts.repeats;
+}
+
 static void cook_round(struct sampler *self)
 {
     tracker_begin(self->tracker, self->time_ns);
     /* Outputs must also forget the series of intervals that there are no more. */
     tracker_set_due(self->tracker, self->is_new_selection ? ALL_INTERVALS : self->due);
     cook_answers(self);
-
-    struct tracker_counts counts = tracker_counts(self->tracker);
-    if (counts.dropped > self->health.values_lost)
-        fault_raise(&self->series_limit, self->setup.log, "series",
-                    "some are lost: past the limit of 1000000, or out of memory");
-    else
-        fault_clear(&self->series_limit, self->setup.log, "series");
-    self->health.series = counts.series;
-    self->health.values_lost = counts.dropped;
+    count_series(self);
     reading_begin(self->health_reading,
                   (struct question){self->selection, self->due, self->time_ns});
     health_read(&self->health, self->health_reading);

@@ -60,7 +60,7 @@ static bool find_row(struct table *table, uint64_t identity, uint32_t *index)
     return true;
 }
 
-/* NULL when out of memory, and for a second instance with the same identity. */
+/* NULL when out of memory. A second instance with one identity does not rename the row. */
 static struct row *row_for(struct table *table, struct ledger *ledger, struct instance instance)
 {
     uint32_t index;
@@ -69,10 +69,8 @@ static struct row *row_for(struct table *table, struct ledger *ledger, struct in
         return add_row(table, ledger, instance);
 
     const struct row *row = table->rows[index];
-    if (row->seen_in == table->feeds) {
-        ledger->counts.repeats++;
-        return NULL;
-    }
+    if (row->seen_in == table->feeds)
+        return table->rows[index];
     if ((!text_equal(row->instance.name, instance.name) ||
          !text_equal(row->instance.labels, instance.labels)) &&
         !rebuild_row(table, ledger, index, instance))
@@ -147,6 +145,10 @@ void table_feed(struct table *table, const struct frame *frame, uint32_t due, st
 
         if (!row) {
             ledger->counts.dropped++;
+            continue;
+        }
+        if (row->seen_in == table->feeds) {
+            ledger->counts.repeats++;
             continue;
         }
         row->seen_in = table->feeds;

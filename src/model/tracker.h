@@ -41,7 +41,7 @@ struct tracker_counts {
     size_t series;
     uint64_t changes; /* grows whenever a series starts, ends or is renamed */
     uint64_t dropped; /* cells and instances lost to a limit or to a lack of memory, so far */
-    uint64_t repeats; /* those of them that only had another instance's identity */
+    uint64_t repeats; /* instances lost since another had their identity, so far */
 };
 
 struct tracker_counts tracker_counts(const struct tracker *tracker);

@@ -27,6 +27,7 @@ struct scout {
     uint64_t began_ns;
     uint64_t kept_until_ns;
     struct buffer json;
+    bool is_too_large;
 };
 
 static void say_nothing(void *context, enum log_level level, const char *message)
@@ -101,7 +102,16 @@ static void write_tree(struct scout *self)
     }
     buffer_truncate(&self->json, 0);
     tree_write(&tree, &self->json);
+    self->is_too_large = tree.has_failed;
     tree_release(&tree);
+}
+
+static void answer(struct scout *self, struct dialog *dialog)
+{
+    if (self->is_too_large)
+        dialog_refuse(dialog, STATUS_TOO_MUCH, TREE_TOO_LARGE);
+    else
+        errands_deliver(self->errands, dialog, &self->json);
 }
 
 static void answer_waiting(struct scout *self)
@@ -112,7 +122,7 @@ static void answer_waiting(struct scout *self)
     uint64_t kept_ms = KEPT_MS + KEPT_TIMES_COST * (now_ns - self->began_ns) / NS_PER_MS;
     self->kept_until_ns = now_ns + (kept_ms < MAX_KEPT_MS ? kept_ms : MAX_KEPT_MS) * NS_PER_MS;
     for (struct dialog *dialog; (dialog = next_waiting(self));)
-        errands_deliver(self->errands, dialog, &self->json);
+        answer(self, dialog);
 }
 
 static void on_sampling(void *context, const struct sampling *sampling)
@@ -151,7 +161,7 @@ static struct sampler *open_sampler(struct scout *self)
 void scout_ask(struct scout *scout, struct dialog *dialog)
 {
     if (clock_monotonic_ns() < scout->kept_until_ns) {
-        errands_deliver(scout->errands, dialog, &scout->json);
+        answer(scout, dialog);
         return;
     }
     if (scout->waiting_count == ERRANDS_MAX_WAITING) {

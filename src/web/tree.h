@@ -4,18 +4,21 @@
 #include "model/round.h"
 
 enum {
-    TREE_MAX_OBJECTS = 4096,   /* more fail it */
+    TREE_MAX_OBJECTS = 32768,  /* more fail it */
     TREE_MAX_INSTANCES = 2000, /* that an object lists; more are counted */
     TREE_MAX_NAMES = 1000000,  /* of all three kinds together; more fail it */
 };
 
-/* Private. */
+#define TREE_TOO_LARGE "the tree has more than the limit of 32768 objects or of 1000000 names"
+
 struct tree {
+    bool has_failed; /* as TREE_TOO_LARGE says, or for want of memory */
+
+    /* Private. */
     struct tree_object *objects;
     size_t object_count;
     size_t object_capacity;
     struct map known; /* from the hash of a name; for an object, to its position */
-    bool has_failed;
 };
 
 void tree_release(struct tree *tree);

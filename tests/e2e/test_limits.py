@@ -185,36 +185,26 @@ def test_a_config_may_have_a_tag_directive_and_mention_many(tacho):
 
 
 @pytest.mark.parametrize("what, file, constant", [
-    ("Series", "model/tracker.h", "TRACKER_MAX_SERIES"),
-    ("An instance's name, or a label", "model/frame.h", "FRAME_MAX_NAME"),
-    ("Mounts", "sources/linux/mount_table.h", "MOUNT_TABLE_MAX_MOUNTS"),
-    ("A file of `/proc`", "sources/linux/proc_file.h", "PROC_FILE_MAX_BYTES"),
-    (".NET applications", "sources/dotnet/attacher.h", "DOTNET_MAX_TARGETS"),
     ("Types of one .NET application", "sources/dotnet/allocations.h", "DOTNET_MAX_TYPES"),
-    ("Counters that get a metric's name", "sinks/metrics/catalog.h", "CATALOG_MAX_COUNTERS"),
     ("A name with its tags", "sinks/lines/name_cache.h", "NAME_MAX_SIZE"),
-    ("Filesystems", "sources/linux/roster.h", "ROSTER_MAX_ITEMS"),
     ("Sockets followed without eBPF", "sources/events/linux/ledger.c", "MAX_ACCOUNTS"),
     ("The ring of [TCP events](tcp.md) from eBPF", "sources/events/linux/probe.c",
      "STREAM_RING_BYTES"),
     ("ETW events that wait for a query", "sources/events/windows/live_etw.c", "BATCH_BYTES"),
-    ("The open windows of a synthetic object", "sources/events/tally.c", "RUN_MEMORY_BYTES"),
-    ("`queue_size`", "sinks/lines/line_sink.c", "MAX_QUEUE_SIZE"),
-    ("`queue_size`", "sinks/http/http_options.c", "MAX_QUEUE_SIZE"),
-    ("Files of the spool", "sinks/delivery/spool_folder.h", "SPOOL_MAX_FILES"),
     ("Rounds that wait for the disk", "sinks/history/recorder.c", "MAX_QUEUE_BYTES"),
     ("Points of a report", "web/report.c", "ALL_POINTS"),
     ("A report's page", "web/report.c", "MAX_BYTES"),
-    ("Connections", "web/server.h", "SERVER_MAX_CLIENTS"),
-    ("A request's head", "web/request.h", "REQUEST_MAX_BYTES"),
-    ("Paths in a request", "web/archive.h", "ARCHIVE_MAX_PATHS"),
-    ("Rows of a query's result", "web/answer.h", "ANSWER_MAX_ROWS"),
-    ("Any other answer", "web/errands.h", "ERRANDS_MAX_ANSWER_BYTES"),
-    ("Live streams", "web/live.h", "LIVE_MAX_STREAMS"),
-    ("Series in a stream", "web/stream.h", "STREAM_MAX_SERIES"),
-    ("Counters of a table", "../lib/segment.h", "SEGMENT_MAX_COUNTERS"),
     ("Live instances", "sources/apps/app_reader.h", "APP_MAX_INSTANCES"),
-    ("Live series", "sources/apps/app_reader.h", "APP_MAX_SERIES")])
+    ("Live series", "sources/apps/app_reader.h", "APP_MAX_SERIES"),
+    ("Fields in an ETW event's description", "formats/etw/form.h", "ETW_MAX_FIELDS"),
+    ("Series of a recording that are listed", "history/history.h", "HISTORY_MAX_LISTED"),
+    ("Series on the screen of `watch`", "sinks/screen/chronicle.h", "CHRONICLE_MAX_ENTRIES"),
+    ("Problems of one read", "model/reading.h", "READING_MAX_PROBLEMS"),
+    ("Mounts that hang at one time", "sources/linux/mount_survey.h", "MOUNT_SURVEY_MAX_PROBERS"),
+    ("Tags of one such series", "sources/dotnet/metrics.h", "DOTNET_MAX_LABELS_BYTES"),
+    ("Processes on Linux", "sources/linux/process_table.h", "PROCESS_TABLE_MAX_PROCESSES"),
+    ("Jobs that block at one time, such as reads and lookups", "os/workers.c", "MAX_THREADS"),
+    ("A receiver's reply", "sinks/delivery/poster.h", "POSTER_MAX_REPLY")])
 def test_a_limit_that_no_small_file_passes_is_the_code_s(what, file, constant):
     found = re.search(rf"\b{constant} = (\d+)(?: << (\d+))?", (ROOT / "src" / file).read_text())
     assert int(found[1]) << int(found[2] or 0) == limit_of(what)[0]

@@ -91,6 +91,14 @@ def test_a_source_that_was_slow_to_reach_its_limit_still_names_it(tacho, tmp_pat
     agent.says_once(named)
 
 
+def test_an_instance_that_comes_twice_is_not_blamed_on_a_limit(tacho, tmp_path):
+    put(tmp_path / "proc/1/net/dev", INTERFACE, [1, 1])
+    agent = CappedAgent(tacho, "--proc-root", "proc", "-c", r"\Network Interface(*)\Bytes Sent/sec")
+    agent.says_once("gives one instance twice")
+    agent.wait_for(r"\Tacho\Values Lost", lambda lost: lost > 0)
+    assert "limit" not in agent.process.stderr
+
+
 def test_a_long_name_is_cut(tacho, tmp_path):
     limit, _ = limit_of("An instance's name, or a label")
     put(tmp_path / "proc/1/net/dev", "x" * 10 * limit + INTERFACE, [0, 1])
@@ -101,7 +109,8 @@ def test_a_long_name_is_cut(tacho, tmp_path):
 
 def test_further_counters_get_no_metric_and_few_warnings(tacho):
     limit, named = limit_of("Counters that get a metric's name")
-    warnings, _ = limit_of("Warnings about names, for each output")
+    warnings, _ = limit_of(
+        "Warnings of series without a name, for each output; likewise of renamed counters")
     paths = [rf"\o{number // 100}\c{number}" for number in range(limit + 100)]
     (tacho.folder / "log.csv").write_text(perfmon_csv(paths, [[1] * len(paths)]))
     run = tacho.run("run", "--from", "log.csv", "--to", "remote-write+http://127.0.0.1:1/",

@@ -102,6 +102,22 @@ def test_a_stream_and_the_tree_leave_out_further_series(tacho, tmp_path):
     assert (len(entry["instances"]), entry["more_instances"]) == (listed, limit + 1 - listed)
 
 
+def test_the_tree_holds_as_many_objects_as_a_file(tacho, tmp_path):
+    limit, _ = limit_of("Objects, over all hosts")
+    paths = [rf"\o{number}\c" for number in range(limit)]
+    (tmp_path / "log.csv").write_text(perfmon_csv(paths, [[1] * limit]))
+    assert len(view(tacho, "log.csv").objects()) == limit_of("Objects in the tree")[0]
+
+
+def test_a_tree_of_too_many_names_is_refused(tacho, tmp_path):
+    limit, _ = limit_of("Objects, counters and instances in the tree, together")
+    paths = [rf"\o({number})\c" for number in range(limit - 1)]
+    (tmp_path / "log.csv").write_text(perfmon_csv(paths, [[1] * len(paths)]))
+    api = Api.of_view(tacho.start("view", "log.csv", under=capped(2048),
+                                  env={"TMPDIR": tacho.folder}))
+    assert f"of {limit} names" in refusal(api, "tree", status=422)
+
+
 def test_view_collects_no_further_paths(tacho):
     limit, named = limit_of("Paths in all streams, under `view`")
     api = view(tacho, "-i", "200ms")

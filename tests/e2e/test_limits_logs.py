@@ -18,6 +18,7 @@ LEVEL = etl.path("App", "Level")
 INFO = ["info", "file"]
 EVENTS = ["query", "events | count", "--from", "file"]
 ROOMY = ["prlimit", f"--data={1 << 30}", "--cpu=20"]
+BUFFERS_LOST = 72 + 32 + 276  # Its place in the first buffer.
 LARGEST = "A sample of a `.blg`; a block of performance data"
 
 pytestmark = pytest.mark.unsanitized
@@ -155,7 +156,10 @@ def test_a_trace_that_describes_too_much_itself(tacho):
         records += [etl.event(str(provider), 0xFFFE, etl.filetime(TIME),
                               struct.pack("<BxxBHH", 1, 0x5B, len(pieces), position) + piece)
                     for position, piece in enumerate(pieces)]
-    run = run_on(tacho, etl.log(records), *EVENTS, status=0)
+    trace = bytearray(etl.log(records))
+    struct.pack_into("<I", trace, BUFFERS_LOST, 1)  # That has a warning of its own.
+    run = run_on(tacho, trace, *EVENTS)
+    assert "lost 1 buffers" in run.stderr
     assert run.stdout.split() == ["Count", str(len(records) + 1)]  # With the header.
     assert len(re.findall(limit_of("Descriptions of ETW events, in all")[1], run.stderr)) == 1
 

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/keyed_list.h"
 #include "base/map.h"
+#include "sinks/warned.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,7 +25,7 @@ struct catalog {
     enum metric_names names;
     struct log *log;
     const char *subject;
-    size_t reports;
+    struct warned renamed;
 
     struct keyed_list listings; /* by counter */
     struct family **families;
@@ -67,6 +68,7 @@ void catalog_free(struct catalog *catalog)
     free(catalog->families);
     keyed_list_release(&catalog->listings);
     map_release(&catalog->by_name);
+    warned_release(&catalog->renamed);
     buffer_release(&catalog->scratch);
     free(catalog);
 }
@@ -187,10 +189,13 @@ static struct family *add_family(struct catalog *self, const struct request *req
 
 static void report_renamed(struct catalog *self, const struct request *request, const char *name)
 {
-    if (self->reports++ < CATALOG_MAX_REPORTS)
-        log_say(self->log, LOG_LEVEL_WARNING, "%s: \\%s\\%s is named %s, since %s is taken",
+    const struct path path = {.object = text_from(request->schema->name),
+                              .counter = text_from(request->counter->name)};
+
+    if (warned_add(&self->renamed, path))
+        log_say(self->log, LOG_LEVEL_WARNING, "%s: \\%s\\%s is named %s, since %s is taken%s",
                 self->subject, request->schema->name, request->counter->name, name,
-                request->form->name);
+                request->form->name, warned_ending(&self->renamed));
 }
 
 static struct family *family_for(struct catalog *self, const struct request *request)

@@ -6,7 +6,6 @@
 
 enum {
     CATALOG_MAX_COUNTERS = 50000,
-    CATALOG_MAX_REPORTS = 20, /* of counters that were renamed; later ones are not logged */
 };
 
 struct listing {

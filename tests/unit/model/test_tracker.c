@@ -287,7 +287,8 @@ TEST(a_second_instance_with_one_identity_is_dropped_and_counted)
 
     SELECT({"\\Process(*)\\Size", 1000});
     assert_text(READ(FAST, {"a", 1, 1}, {"b", 1, 2}), "a.Size=1");
-    assert_int_equal(tracker_counts(rig->tracker).dropped, 1);
+    assert_int_equal(tracker_counts(rig->tracker).repeats, 1);
+    assert_int_equal(tracker_counts(rig->tracker).dropped, 0);
 }
 
 int main(void)

@@ -68,6 +68,14 @@ const char *etw_decoder_notice(const struct etw_decoder *decoder)
     return decoder->notice.message[0] ? decoder->notice.message : NULL;
 }
 
+void etw_decoder_add_notice(struct etw_decoder *decoder, const struct error *notice)
+{
+    const struct error former = decoder->notice;
+
+    error_format(&decoder->notice, "%s%s%s", notice->message, former.message[0] ? "; also, " : "",
+                 former.message);
+}
+
 bool etw_decoder_find_provider(const struct etw_decoder *decoder, struct text name,
                                struct guid *provider)
 {
@@ -238,6 +246,17 @@ static void tell_event(struct etw_decoder *decoder, const struct etl_record *rec
     handler->on_event(handler->context, &event);
 }
 
+static void note_full_catalog(struct etw_decoder *decoder)
+{
+    struct error notice;
+
+    error_format(&notice,
+                 "the descriptions of events take more than the limit of %d MB, so further kinds "
+                 "have no fields",
+                 ETW_CATALOG_MAX_BYTES >> 20);
+    etw_decoder_add_notice(decoder, &notice);
+}
+
 void etw_decoder_tell(struct etw_decoder *decoder, const struct etl_record *record, int64_t time_ns,
                       const struct event_handler *handler)
 {
@@ -256,8 +275,5 @@ void etw_decoder_tell(struct etw_decoder *decoder, const struct etl_record *reco
     if (handler->on_event && is_wanted)
         tell_event(decoder, record, &known, time_ns, handler);
     if (decoder->catalog.is_full && !was_full)
-        error_format(&decoder->notice,
-                     "the descriptions of events take more than the limit of %d MB, so further "
-                     "kinds have no fields",
-                     ETW_CATALOG_MAX_BYTES >> 20);
+        note_full_catalog(decoder);
 }

@@ -14,7 +14,6 @@ struct etl_stream {
     struct etw_decoder *decoder;
     uint32_t untold_losses;
     int64_t latest_ns;
-    struct error notice;
 };
 
 static bool is_at(struct input *input)
@@ -43,9 +42,13 @@ static bool start(struct etl_stream *self, const struct event_request *request, 
 
     const struct etl_header *header = etl_file_header(self->file);
     self->untold_losses = header->events_lost;
-    if (header->buffers_lost > 0)
-        error_format(&self->notice, "Windows lost %" PRIu32 " buffers of events while it wrote %s",
+    if (header->buffers_lost > 0) {
+        struct error notice;
+
+        error_format(&notice, "Windows lost %" PRIu32 " buffers of events while it wrote %s",
                      header->buffers_lost, self->name);
+        etw_decoder_add_notice(self->decoder, &notice);
+    }
     return true;
 }
 
@@ -89,7 +92,7 @@ static const char *notice(const void *stream)
 {
     const struct etl_stream *self = stream;
 
-    return self->notice.message[0] ? self->notice.message : etw_decoder_notice(self->decoder);
+    return etw_decoder_notice(self->decoder);
 }
 
 const struct event_stream_class etl_stream_class = {

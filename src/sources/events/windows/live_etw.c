@@ -16,7 +16,6 @@ struct live {
     struct listener listener;
     struct etw_decoder *decoder;
     struct buffer description;
-    struct error notice;
 };
 
 static void close_stream(void *stream)
@@ -102,13 +101,17 @@ static bool find_provider(struct live *self, struct text name, struct guid *prov
                     etw_decoder_find_provider(self->decoder, name, provider) ||
                     providers_find(name, provider, &nearest);
 
-    if (!is_known)
-        error_format(&self->notice,
+    if (!is_known) {
+        struct error notice;
+
+        error_format(&notice,
                      "no provider called %.*s is registered, so it is taken for one of EventSource "
                      "or TraceLogging%s%s",
                      TEXT_ARGS(name),
                      nearest.size > 0 ? "; the nearest that is registered is " : "",
                      nearest.size > 0 ? buffer_string(&nearest) : "");
+        etw_decoder_add_notice(self->decoder, &notice);
+    }
     buffer_release(&nearest);
     return is_known || providers_derive(name, provider, err);
 }
@@ -172,7 +175,7 @@ static const char *notice(const void *stream)
 {
     const struct live *self = stream;
 
-    return self->notice.message[0] ? self->notice.message : etw_decoder_notice(self->decoder);
+    return etw_decoder_notice(self->decoder);
 }
 
 const struct event_stream_class live_tcp_class = {
