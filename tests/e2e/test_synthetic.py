@@ -206,3 +206,21 @@ def test_a_reload_changes_the_query(tacho, tmp_path):
     configure(tmp_path, query.format("Bytes = sum(bytes)"), **keys)
     run.signal(signal.SIGHUP)
     run.wait_for_line(r"web\.a\.bytes:")
+
+
+@pytest.mark.parametrize("is_live", [False, True])
+@pytest.mark.parametrize("fields, warning", [
+    ({"second": 1}, "Web: no event had a field 'seconds'; did you mean 'second'?"),
+    ({"seconds": "9.5"}, "Web: Slowest is text, and so has no value; put its field in toreal()")])
+def test_a_query_that_does_not_fit_its_events_is_told_once(tacho, tmp_path, is_live, fields,
+                                                           warning):
+    events = [{"timestamp": 1767607200 + second, "path": "/"} | fields for second in range(3)]
+    if is_live:
+        write_lines(tmp_path / "log", events)
+        run = tacho.start("watch", "--config", configure(tmp_path, **{"from": "log"}), r"\Web(*)\*",
+                          r"\Tacho\Rounds", "--format", "json", "-i", "100ms")
+        run.wait_for_line("Web: ", "stderr")
+        run.wait_for_line("Rounds", count=run.stdout.count("Rounds") + 3)
+    else:
+        run = replay(tacho, tmp_path, events)
+    assert run.stderr.count(warning) == 1

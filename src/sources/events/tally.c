@@ -48,6 +48,10 @@ struct tally {
     struct keyed_list members;
     struct buffer texts;
     int64_t next_window; /* the first that no frame has shown */
+
+    size_t checked_fields;
+    const char *counter_with_text; /* the first */
+    bool has_told_of_text;
 };
 
 static bool is_counter(const struct query_column *column)
@@ -248,8 +252,11 @@ static void take_row(struct tally *self, struct member *member, const struct row
 
     for (size_t i = 0; i < self->result->column_count; i++) {
         enum column_role role = self->result->columns[i].role;
-        double number = number_of(column_get(&rows->columns[i], row));
+        struct value value = column_get(&rows->columns[i], row);
+        double number = number_of(value);
 
+        if (role == ROLE_AGGREGATE && value.type == VALUE_STRING && !self->counter_with_text)
+            self->counter_with_text = self->result->columns[i].name;
         if (role == ROLE_ADDITIVE && isfinite(score->value + number))
             score->value += number;
         else if (role == ROLE_AGGREGATE && window > member->last_window)
@@ -303,6 +310,18 @@ void tally_stop(struct tally *tally)
     keyed_list_release(&tally->members);
     tally->run = NULL;
     tally->next_window = NO_WINDOW;
+}
+
+bool tally_next_warning(struct tally *tally, struct error *warning)
+{
+    if (tally->run && query_run_next_missing(tally->run, &tally->checked_fields, warning))
+        return true;
+    if (!tally->counter_with_text || tally->has_told_of_text)
+        return false;
+    tally->has_told_of_text = true;
+    error_format(warning, "%s is text, and so has no value; put its field in toreal()",
+                 tally->counter_with_text);
+    return true;
 }
 
 /* --- Frames --------------------------------------------------------------------------------- */

@@ -31,3 +31,6 @@ void tally_stop(struct tally *tally);
 
 /* Closes the windows that end by this time, and gives the frame a row for each instance. */
 void tally_fill(struct tally *tally, int64_t until_ns, struct frame *frame);
+/* Describes what the events so far show to be amiss with the query: a field that none has had, or
+ * a counter that was given text. Each comes once. False when there is no more for now. */
+bool tally_next_warning(struct tally *tally, struct error *warning);

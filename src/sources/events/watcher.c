@@ -317,6 +317,8 @@ void watcher_read(struct watcher *watcher, struct reading *reading)
     else if (watcher->run && watcher->progress_ns != NO_PROGRESS &&
              (frame = reading_frame(reading, schema)))
         tally_fill(watcher->tally, windows_end_ns(watcher, time_ns), frame);
+    for (struct error warning; tally_next_warning(watcher->tally, &warning);)
+        reading_notice(reading, warning.message, schema->name);
     uv_mutex_unlock(&watcher->lock);
 }
 

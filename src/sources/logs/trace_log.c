@@ -265,7 +265,7 @@ static void sum_up(const struct trace_log *self)
         const char *object = tally_schema(part->tally)->name;
         uint64_t late = part->run ? query_run_counts(part->run).rows.late : 0;
 
-        for (size_t at = 0; part->run && query_run_next_missing(part->run, &at, &warning);)
+        while (tally_next_warning(part->tally, &warning))
             log_say(log, LOG_LEVEL_WARNING, "%s: %s", object, warning.message);
         if (late > 0)
             log_say(log, LOG_LEVEL_WARNING,
