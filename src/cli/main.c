@@ -23,6 +23,20 @@ static const struct command *find_command(struct text name, struct log *log)
     return NULL;
 }
 
+/* Of any option the last counts, but here a user may well expect both. */
+static void warn_of_unread_files(const struct arguments *arguments, struct log *log)
+{
+    const struct argument *last = arguments_find(arguments, &from_flag);
+
+    for (const struct argument *given = arguments->given; last && given < last; given++) {
+        if (given->flag == &from_flag)
+            log_say(
+                log, LOG_LEVEL_WARNING,
+                "%s is not read, since only the last --from counts; `tacho convert` merges logs",
+                given->text);
+    }
+}
+
 static enum outcome run_command_line(const struct command *command, size_t count,
                                      char *const *words, struct logbook *logbook)
 {
@@ -30,12 +44,14 @@ static enum outcome run_command_line(const struct command *command, size_t count
     struct arguments arguments;
     struct error err;
 
-    if (!arguments_parse(&arguments, command, count, words, &err))
+    if (!arguments_parse(&arguments, command, count, words, &err)) {
         outcome = arguments_refuse(&arguments, &logbook->log, "%s", err.message);
-    else if (arguments.wants_help)
+    } else if (arguments.wants_help) {
         help_print_command(command, stdout);
-    else
+    } else {
+        warn_of_unread_files(&arguments, &logbook->log);
         outcome = command->run(&arguments, logbook);
+    }
     arguments_release(&arguments);
     return outcome;
 }

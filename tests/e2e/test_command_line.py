@@ -120,3 +120,9 @@ def test_check_points_at_a_mistyped_exclusion_and_a_missing_log_folder(tacho, tm
                                            ("system", "--set")])
 def test_run_explains_that_a_plain_argument_is_a_config(tacho, operand, flag):
     assert f"put {flag} before it" in tacho.run("run", operand, status=1).stderr
+
+
+def test_a_file_that_another_from_displaces_is_named(tacho, tmp_path):
+    (tmp_path / "b.csv").write_text("time,\\o\\c\n2026-01-05T10:00:00Z,1\n")
+    result = tacho.run("list", "--from", "a.csv", "--from", "b.csv")
+    assert "a.csv is not read" in result.stderr and "b.csv" not in result.stderr
