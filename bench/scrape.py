@@ -14,7 +14,7 @@ from bench.system import WARM_UP_S
 
 # Each of node_exporter's collectors, and the paths that come from the same files.
 COMPARABLE = {
-    "cpu": [r"\Processor(*)\% *"],
+    "cpu": [r"\Processor(*)\% *", r"\Processor Information(*)\% *"],
     "meminfo": [r"\Memory\*Bytes*", r"\Memory\Commit Limit", r"\Paging File(*)\*"],
     "diskstats": [r"\PhysicalDisk(*)\*"],
     "netdev": [r"\Network Interface(*)\*"],
