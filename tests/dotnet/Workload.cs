@@ -5,7 +5,8 @@
 //   collect N      a collection of generation N          throw N    N exceptions, all caught
 //   loop MB        small objects, as fast as it can      listen     to its own allocations
 //   stall          the next reading of a gauge waits     resume     and then makes an EventSource
-//   flood N        N more EventCounters of its own       report     nothing else
+//   flood N        N more EventCounters of its own       tag N      one of N bytes, on `answer`
+//   report         nothing else
 using System;
 using System.Collections.Generic;
 using System.Diagnostics;
@@ -45,6 +46,9 @@ namespace Workload
             for (long i = 0; i < count; i++)
                 flood.Add(new IncrementingEventCounter($"c{pid}-{i}", this));
         }
+
+        [NonEvent]
+        public void Tag(long size) => answer.AddMetadata("long", new string('x', (int)size));
 
         [Event(1)]
         public void Order(string item, int price) => WriteEvent(1, item, price);
@@ -189,6 +193,7 @@ namespace Workload
                 case "listen": listener = new AllocationListener(); break;
                 case "publish": Publish(); break;
                 case "flood": events.Flood(number); break;
+                case "tag": events.Tag(number); break;
                 case "throw": Throw(number); break;
 #if METERS
                 case "stall": Stall.Prepare(); break;

@@ -201,7 +201,6 @@ def test_a_config_may_have_a_tag_directive_and_mention_many(tacho):
     ("Series on the screen of `watch`", "sinks/screen/chronicle.h", "CHRONICLE_MAX_ENTRIES"),
     ("Problems of one read", "model/reading.h", "READING_MAX_PROBLEMS"),
     ("Mounts that hang at one time", "sources/linux/mount_survey.h", "MOUNT_SURVEY_MAX_PROBERS"),
-    ("Tags of one such series", "sources/dotnet/metrics.h", "DOTNET_MAX_LABELS_BYTES"),
     ("Processes on Linux", "sources/linux/process_table.h", "PROCESS_TABLE_MAX_PROCESSES"),
     ("Jobs that block at one time, such as reads and lookups", "os/workers.c", "MAX_THREADS"),
     ("A receiver's reply", "sinks/delivery/poster.h", "POSTER_MAX_REPLY")])

@@ -139,8 +139,11 @@ def test_labels_past_their_limits(tacho, tmp_path):
         return tacho.run("run", "--from", "log", "--to", url, "--dry-run", under=CAPS)
 
     many = {f"k{number}": "v" * 190 for number in range(60)}
-    metric = sent("remote-write+http://127.0.0.1:1/", many).stdout
-    assert len(re.findall(r"(instance|name|k\d+)=", metric)) == limit_of("Labels of a metric")[0]
+    limit, named = limit_of("Labels of a metric")
+    for count in limit - 2, limit - 1, len(many):  # Beside `instance` and `name`.
+        run = sent("remote-write+http://127.0.0.1:1/", dict(list(many.items())[:count]))
+        assert len(re.findall(r"(instance|name|k\d+)=", run.stdout)) == limit
+        assert len(re.findall(rf"o\(i\)\\c .*{named}", run.stderr)) == (count + 2 > limit)
 
     tagged = "graphite://127.0.0.1?tags=true"
     key = re.search(r";(kk[^=]*)=", sent(tagged, {"k" * 300: "v"}).stdout)[1]

@@ -71,6 +71,15 @@ def test_further_event_counters_are_left_out(tacho, dotnet, what, applications):
     assert limit - 10 < len(agent.objects()[".NET Counters:Workload-Events"]["counters"]) <= limit
 
 
+def test_a_tag_that_does_not_fit_is_named(tacho, dotnet):
+    limit, named = limit_of("Tags of one such series")
+    ask(dotnet.start(), f"tag {limit}")
+    agent = CappedAgent(tacho, *dotnet.flags, "-c", r"\.NET Counters:Workload-Events(*)\answer",
+                        interval="500ms")
+    agent.says_once(f"tags.*{named}")
+    agent.goes_on()
+
+
 class Counter(ctypes.Structure):
     _fields_ = [("name", ctypes.c_char_p), ("kind", ctypes.c_int), ("help", ctypes.c_char_p)]
 

@@ -199,3 +199,29 @@ def test_a_field_holds_what_lies_deeper_as_json(tacho):
     run = run_on(tacho, line.encode(), "query", f"events | project x = {'.'.join('a' * limit)}",
                  "--from", "file", "--format", "json", status=0)
     assert rows_of(run) == [{"x": '{"a":1}'}]
+
+
+@pytest.mark.parametrize("what, make", [
+    ("Series of its EventCounters and meters", lambda n: [f"k={i}" for i in range(n)]),
+    ("Tags of one such series", lambda n: ["k=" + "x" * (n - len("k=,"))])], ids=["series", "tags"])
+@pytest.mark.parametrize("past", [0, 1])
+def test_a_trace_names_a_limit_of_meters_though_the_series_are_long_gone(tacho, what, make, past):
+    limit, named = limit_of(what)
+    readings = make(limit + past)
+    twenty_seconds = ["k=0"] * 20_000
+    run = run_on(tacho, nettrace.gauge(readings + twenty_seconds), "query", "counters | count",
+                 "--from", "file", status=0)
+    assert len(re.findall(named, run.stderr)) == past
+
+
+@pytest.mark.parametrize("past", [0, 1])
+def test_labels_that_do_not_fit_in_json_lines_are_named_once(tacho, past):
+    limit, named = limit_of("Labels of an instance in JSON lines")
+    sizes = [1, *[limit + past - len("a 1 b  ")] * 2]
+    lines = [json.dumps({"time": f"{TIME}:0{second}Z", "host": "h", "object": "o", "instance": "i",
+                         "counter": "c", "value": 1, "labels": {"a": "1", "b": "x" * size}})
+             for second, size in enumerate(sizes)]
+    run = run_on(tacho, "\n".join(lines).encode(), "watch", "--from", "file", "--format", "json",
+                 status=0)
+    assert [list(row["labels"]) for row in rows_of(run)[1:]] == [["a"] if past else ["a", "b"]] * 2
+    assert len(re.findall(f"file:2: .*{named}", run.stderr)) == len(run.stderr.splitlines()) == past

@@ -70,6 +70,7 @@ static void insert_instance(struct labels *labels, const struct instance *instan
         else if (labelling == LABELS_PROCESS && text_is(key, "pid"))
             insert(labels, TEXT_OF("process_id"), value);
     }
+    labels->is_cut = labelling == LABELS_NAME && rest.size > 0;
 }
 
 bool labels_make(struct labels *labels, const struct series *series, const struct recipe *recipe,
@@ -82,6 +83,7 @@ bool labels_make(struct labels *labels, const struct series *series, const struc
         return false;
 
     labels->count = 0;
+    labels->is_cut = false;
     if (with_host)
         insert(labels, TEXT_OF("host"), text_from(series->host));
     if (recipe->label_name)

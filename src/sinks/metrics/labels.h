@@ -9,6 +9,7 @@ enum { LABELS_MAX = 32 }; /* of a metric; an instance's further labels are left 
 struct labels {
     struct metric_label items[LABELS_MAX];
     size_t count;
+    bool is_cut;         /* the instance has more than fit */
     struct buffer names; /* private; start as `{0}` */
 };
 

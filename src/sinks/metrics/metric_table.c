@@ -53,7 +53,7 @@ struct metric_table {
     size_t host_capacity;
     struct labels labels;
     struct buffer encoded;
-    struct warned warned;
+    struct warned dropped, cut;
     struct metric_counts counts;
 
     /* The update under way, or the last. */
@@ -161,6 +161,14 @@ static struct entry *add_entry(struct metric_table *self, struct metric_family *
     return entry;
 }
 
+/* Its path, until anything else is encoded. */
+static const char *spell(struct metric_table *self, const struct series *series)
+{
+    buffer_truncate(&self->encoded, 0);
+    path_add(&self->encoded, series_path(series), '?');
+    return buffer_string(&self->encoded);
+}
+
 /* NULL when out of memory. */
 static struct entry *entry_for(struct metric_table *self, const struct series *series,
                                const struct listed *listed)
@@ -169,6 +177,10 @@ static struct entry *entry_for(struct metric_table *self, const struct series *s
 
     if (!host || !labels_make(&self->labels, series, &listed->recipe, self->setup.has_host_label))
         return NULL;
+    if (self->labels.is_cut && warned_add(&self->cut, series_path(series)))
+        log_say(self->setup.log, LOG_LEVEL_WARNING,
+                "%s: %s goes without its labels past the limit of %d%s", self->setup.subject,
+                spell(self, series), LABELS_MAX, warned_ending(&self->cut));
 
     uint64_t key = key_of(listed->family, host, &self->labels);
     struct entry *entry = keyed_list_find(&self->entries, key);
@@ -184,12 +196,9 @@ static void let_go(struct metric_table *self, const struct entry *entry)
 static void drop(struct metric_table *self, const struct series *series, const char *cause)
 {
     self->counts.dropped++;
-    if (!warned_add(&self->warned, series_path(series)))
-        return;
-    buffer_truncate(&self->encoded, 0);
-    path_add(&self->encoded, series_path(series), '?');
-    log_say(self->setup.log, LOG_LEVEL_WARNING, "%s: %s is left out: %s%s", self->setup.subject,
-            buffer_string(&self->encoded), cause, warned_ending(&self->warned));
+    if (warned_add(&self->dropped, series_path(series)))
+        log_say(self->setup.log, LOG_LEVEL_WARNING, "%s: %s is left out: %s%s", self->setup.subject,
+                spell(self, series), cause, warned_ending(&self->dropped));
 }
 
 /* A holder keeps its entry for as long as it has values, and against all but a finer unit. */
@@ -392,7 +401,8 @@ void metric_table_free(struct metric_table *table)
     free(table->hosts);
     free(table->holds);
     keyed_list_release(&table->entries);
-    warned_release(&table->warned);
+    warned_release(&table->dropped);
+    warned_release(&table->cut);
     labels_release(&table->labels);
     buffer_release(&table->encoded);
     catalog_free(table->catalog);

@@ -204,16 +204,18 @@ size_t dotnet_add_row(struct frame *frame, const struct dotnet_owner *owner, str
     return row;
 }
 
-void dotnet_add_label(struct buffer *labels, struct text key, struct text value)
+bool dotnet_add_label(struct buffer *labels, struct text key, struct text value)
 {
     size_t start = labels->size;
 
     if (key.size == 0 || value.size == 0)
-        return;
+        return true;
     buffer_add(labels, key);
     buffer_add_byte(labels, '\0');
     buffer_add(labels, value);
     buffer_add_byte(labels, '\0');
-    if (labels->failed)
-        buffer_truncate(labels, start);
+    if (!labels->failed)
+        return true;
+    buffer_truncate(labels, start);
+    return false;
 }

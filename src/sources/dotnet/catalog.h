@@ -87,5 +87,5 @@ struct frame *dotnet_catalog_frame(struct dotnet_catalog *catalog, uint32_t entr
  * owner apart. It gets the labels, and then the owner's. */
 size_t dotnet_add_row(struct frame *frame, const struct dotnet_owner *owner, struct text part,
                       uint64_t serial, struct text labels);
-/* Adds one to a list of labels. */
-void dotnet_add_label(struct buffer *labels, struct text key, struct text value);
+/* Adds one to a list of labels. False if it does not fit. */
+bool dotnet_add_label(struct buffer *labels, struct text key, struct text value);

@@ -21,6 +21,7 @@ struct reported_series {
     bool is_fresh;   /* reported since the last round */
     bool was_shown;  /* since the last report */
     bool is_tentative;
+    bool is_cut;
     char texts[]; /* its labels, then its part of the instance's name */
 };
 
@@ -127,6 +128,7 @@ bool dotnet_metrics_report(struct dotnet_metrics *self, const struct dotnet_repo
         merge(series, report);
     series->is_fresh = true;
     series->was_shown = false;
+    series->is_cut |= report->is_cut;
     series->is_tentative &= report->is_tentative;
     return !series->is_tentative;
 }
@@ -171,11 +173,13 @@ void dotnet_metrics_fill(struct dotnet_metrics *self, const struct dotnet_owner 
 
     keyed_list_sweep(&self->series, is_recent, &now_ns);
     self->is_full &= self->series.count == count;
+    self->has_cut = false;
     for (size_t i = 0; i < self->series.count; i++) {
         struct reported_series *series = keyed_list_at(&self->series, i);
         struct frame *frame =
             series->is_tentative ? NULL : dotnet_catalog_frame(self->catalog, series->entry);
 
+        self->has_cut |= frame && series->is_cut;
         if (frame)
             show(series, owner, frame);
     }

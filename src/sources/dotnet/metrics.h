@@ -28,11 +28,13 @@ struct dotnet_report {
      * differ in what labels leave out. With 0 it is a batch of its own. */
     uint64_t batch;
     bool is_tentative; /* a series that has had only such reports is not shown */
+    bool is_cut;       /* it had labels that did not fit */
 };
 
 struct dotnet_metrics {
     struct dotnet_catalog *catalog;
     bool is_full; /* a report found no room, since a series was last forgotten */
+    bool has_cut; /* a series of the last round lacks labels that did not fit */
 
     /* Private. */
     struct keyed_list series;

@@ -54,32 +54,33 @@ double dotnet_parse_number(struct text text)
 }
 
 /* A part between commas that does not look like the next pair belongs to the value before it. */
-static void add_pairs(struct buffer *labels, struct text rest, char mark, bool is_sorted)
+static bool add_pairs(struct buffer *labels, struct text rest, char mark, bool is_sorted)
 {
     struct text key = {0}, value = {0};
+    bool do_all_fit = true;
 
     for (struct text part; text_next_part(&rest, ',', &part);) {
         struct text next = text_head(part, text_find(part, mark));
 
         if (next.size > 0 && next.size < part.size &&
             (key.size == 0 || !is_sorted || text_compare(next, key) > 0)) {
-            dotnet_add_label(labels, key, value);
+            do_all_fit &= dotnet_add_label(labels, key, value);
             key = next;
             value = (struct text){part.data + next.size + 1, part.size - next.size - 1};
         } else if (key.size > 0) {
             value.size += 1 + part.size;
         }
     }
-    dotnet_add_label(labels, key, value);
+    return dotnet_add_label(labels, key, value) && do_all_fit;
 }
 
 /* The runtime sorts tags by key, which tells `route=/a,b=c` to be one. */
-void dotnet_add_tags(struct buffer *labels, struct text tags)
+bool dotnet_add_tags(struct buffer *labels, struct text tags)
 {
-    add_pairs(labels, tags, '=', true);
+    return add_pairs(labels, tags, '=', true);
 }
 
-void dotnet_add_metadata(struct buffer *labels, struct text metadata)
+bool dotnet_add_metadata(struct buffer *labels, struct text metadata)
 {
-    add_pairs(labels, metadata, ':', false);
+    return add_pairs(labels, metadata, ':', false);
 }

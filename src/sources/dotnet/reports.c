@@ -107,8 +107,7 @@ void dotnet_take_event_counter(struct dotnet_metrics *metrics, struct text sourc
 {
     char storage[DOTNET_MAX_LABELS_BYTES];
     struct buffer labels = {storage, .capacity = sizeof storage, .limit = sizeof storage};
-
-    dotnet_add_metadata(&labels, nettrace_fields_text(fields, "Metadata"));
+    bool is_cut = !dotnet_add_metadata(&labels, nettrace_fields_text(fields, "Metadata"));
 
     const struct dotnet_report report = {
         {.source = source,
@@ -117,6 +116,7 @@ void dotnet_take_event_counter(struct dotnet_metrics *metrics, struct text sourc
          .help = nettrace_fields_text(fields, "DisplayName")},
         buffer_text(&labels),
         .interval_s = nettrace_fields_number(fields, "IntervalSec"),
+        .is_cut = is_cut,
     };
     struct value increment = nettrace_fields_find(fields, "Increment");
     if (increment.type == VALUE_REAL)
@@ -156,7 +156,7 @@ static void take_histogram(struct dotnet_metrics *metrics, struct dotnet_report 
             continue;
         number_add(&plain, share);
         buffer_truncate(labels, tags_size);
-        dotnet_add_label(labels, TEXT_OF("quantile"), buffer_text(&plain));
+        report.is_cut |= !dotnet_add_label(labels, TEXT_OF("quantile"), buffer_text(&plain));
         report.labels = buffer_text(labels);
         send(metrics, report, as_level, dotnet_parse_number(value));
     }
@@ -195,8 +195,7 @@ static void take_instrument(struct dotnet_meters *meters, struct dotnet_metrics 
 {
     char storage[DOTNET_MAX_LABELS_BYTES];
     struct buffer labels = {storage, .capacity = sizeof storage, .limit = sizeof storage};
-
-    dotnet_add_tags(&labels, nettrace_fields_text(fields, "tags"));
+    bool is_cut = !dotnet_add_tags(&labels, nettrace_fields_text(fields, "tags"));
 
     const struct dotnet_report report = {
         {true, nettrace_fields_text(fields, "meterName"),
@@ -206,6 +205,7 @@ static void take_instrument(struct dotnet_meters *meters, struct dotnet_metrics 
         buffer_text(&labels),
         .interval_s = meters->interval_s,
         .batch = meters->batch,
+        .is_cut = is_cut,
     };
     if (id == INSTRUMENT) {
         dotnet_catalog_describe(metrics->catalog, &report.instrument);

@@ -42,7 +42,7 @@ void dotnet_take_meter_event(struct dotnet_meters *meters, struct dotnet_metrics
 enum unit dotnet_unit(struct text name);
 /* A number as any culture writes it; NaN if it is none. */
 double dotnet_parse_number(struct text text);
-/* Adds `key=value,key=value`, in which nothing is escaped, as labels. */
-void dotnet_add_tags(struct buffer *labels, struct text tags);
+/* Adds `key=value,key=value`, in which nothing is escaped, as labels. False unless all fit. */
+bool dotnet_add_tags(struct buffer *labels, struct text tags);
 /* Likewise for `key:value,key:value`. */
-void dotnet_add_metadata(struct buffer *labels, struct text metadata);
+bool dotnet_add_metadata(struct buffer *labels, struct text metadata);

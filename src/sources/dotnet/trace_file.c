@@ -73,7 +73,8 @@ struct trace_log {
     struct nettrace_event event; /* the next, if there is one */
     bool has_event;
     bool is_done;
-    int64_t round_ns; /* the end of the last round */
+    bool was_full, had_cut; /* its metrics, in any round */
+    int64_t round_ns;       /* the end of the last round */
     uint64_t empty_rounds;
     struct event_counts counts;
 };
@@ -175,10 +176,14 @@ static void sum_up(struct trace_log *log, struct reading *reading)
         log_say(log->options->log, LOG_LEVEL_WARNING,
                 "%s: %" PRIu64 " events were lost while it was recorded, so totals are too low",
                 name, log->counts.lost);
-    if (log->application.metrics.is_full)
+    if (log->was_full)
         log_say(log->options->log, LOG_LEVEL_WARNING,
                 "%s: it has more series of counters and meters than the limit of %d", name,
                 DOTNET_MAX_SERIES);
+    if (log->had_cut)
+        log_say(log->options->log, LOG_LEVEL_WARNING,
+                "%s: some tags are left out, past the limit of %d bytes for a series", name,
+                DOTNET_MAX_LABELS_BYTES);
 }
 
 static enum replay_step next_moment(void *reader, struct reading *reading, struct error *err)
@@ -193,11 +198,13 @@ static enum replay_step next_moment(void *reader, struct reading *reading, struc
     }
     take_round(log, selection->interval_count > 0 ? (int64_t)selection->intervals_ms[0] * NS_PER_MS
                                                   : NS_PER_SECOND);
+    log->was_full |= log->application.metrics.is_full;
     reading_set_time(reading, log->round_ns);
     reading_count_events(reading, log->counts);
     dotnet_catalog_begin(log->application.metrics.catalog, reading);
     dotnet_application_fill(&log->application, &(struct dotnet_owner){buffer_text(&log->name)},
                             log->round_ns);
+    log->had_cut |= log->application.metrics.has_cut;
     return REPLAY_MOMENT;
 }
 

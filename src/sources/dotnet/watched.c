@@ -222,6 +222,11 @@ static void report_troubles(struct dotnet_watched *self, struct reading *reading
                      DOTNET_MAX_SERIES, DOTNET_CATALOG_MAX);
         reading_problem(reading, &err, DOTNET_SUBJECT ", series", target->name, pid);
     }
+    if (self->application.metrics.has_cut) {
+        error_format(&err, "some are left out, past the limit of %d bytes for a series",
+                     DOTNET_MAX_LABELS_BYTES);
+        reading_problem(reading, &err, DOTNET_SUBJECT ", tags", target->name, pid);
+    }
 }
 
 void dotnet_watched_fill(struct dotnet_watched *self, struct reading *reading)

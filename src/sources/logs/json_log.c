@@ -15,6 +15,7 @@ enum { TELLING_BYTES = 64 << 10, TELLING_LINES = 5 };
 
 struct entry {
     json_t *json; /* holds the texts; NULL if there is no entry */
+    uint64_t line;
     int64_t time_ns;
     struct path path;
     double value;
@@ -27,6 +28,7 @@ struct json_log {
     struct grid *grid;
     struct entry entry; /* read, and not yet in the grid */
     uint32_t place;     /* its own */
+    bool has_cut_labels;
 };
 
 static struct text text_at(const json_t *object, const char *key)
@@ -178,6 +180,7 @@ static bool read_entry(struct json_log *log, struct reading *reading)
     for (struct line line; !entry->json && lines_next(&log->lines, &line);) {
         if (!line.is_too_long && text_trim(line.text).size == 0)
             continue;
+        entry->line = line.number;
         if (!lines_check(line, &cause) || !parse(line.text, entry, &cause) ||
             !grid_place(log->grid, entry->path, &log->place, &cause)) {
             reading_problem(reading, &cause, "%s:%" PRIu64, input_name(log->input), line.number);
@@ -189,8 +192,21 @@ static bool read_entry(struct json_log *log, struct reading *reading)
     return entry->json != NULL;
 }
 
-static void set_labels(struct buffer *labels, json_t *object)
+static void warn_of_cut_labels(struct json_log *log)
 {
+    if (!log->has_cut_labels)
+        log_say(log->options->log, LOG_LEVEL_WARNING,
+                "%s:%" PRIu64
+                ": labels past the limit of %d KB are left out (later lines are not named)",
+                input_name(log->input), log->entry.line, GRID_MAX_LABEL_BYTES >> 10);
+    log->has_cut_labels = true;
+}
+
+static void set_labels(struct json_log *log)
+{
+    struct buffer *labels = grid_labels(log->grid, log->place);
+    json_t *object = json_object_get(log->entry.json, "labels");
+
     buffer_truncate(labels, 0);
     for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
         const char *value = json_string_value(json_object_iter_value(at));
@@ -198,8 +214,10 @@ static void set_labels(struct buffer *labels, json_t *object)
 
         if (value)
             buffer_add_format(labels, "%s%c%s%c", json_object_iter_key(at), 0, value, 0);
-        if (labels->failed)
+        if (labels->failed) {
             buffer_truncate(labels, start);
+            warn_of_cut_labels(log);
+        }
     }
 }
 
@@ -214,7 +232,7 @@ static enum replay_step next_moment(void *reader, struct reading *reading, struc
 
     int64_t time_ns = log->entry.time_ns;
     do {
-        set_labels(grid_labels(log->grid, log->place), json_object_get(log->entry.json, "labels"));
+        set_labels(log);
         grid_set(log->grid, log->place, log->entry.value);
         drop(&log->entry);
     } while (read_entry(log, reading) && log->entry.time_ns == time_ns &&

@@ -4,7 +4,7 @@ import struct
 
 from support.etl import wide
 
-STRUCTURE, INT32 = 1, 9
+STRUCTURE, INT32, STRING = 1, 9, 18
 EVENTS_A_BLOCK = 1000
 
 
@@ -31,16 +31,25 @@ def add_object(stream, name, version, body):
     stream += body + b"\6"
 
 
-def trace(members, payloads, kinds=1):
+def trace(members, payloads, kinds=1, provider="App", event=1):
     """Events that have these members, which it describes that many times."""
     stream = bytearray(b"Nettrace\x14\0\0\0!FastSerialization.1")
     header = struct.pack("<HH16x", 20, 0)
     add_object(stream, b"Trace", 4,
                struct.pack("<8HQQ4I", 2026, 1, 1, 5, 10, 0, 0, 0, 0, 1000, 8, 1, 1, 0))
-    kind = struct.pack("<I", 1) + wide("App") + struct.pack("<I", 1) + wide("Work") + bytes(16)
+    kind = (struct.pack("<I", 1) + wide(provider) + struct.pack("<I", event) + wide("Work")
+            + bytes(16))
     for _ in range(kinds):
         add_object(stream, b"MetadataBlock", 2, header + record(0, 0, kind + fields(*members)))
     records = [record(1, number, payload) for number, payload in enumerate(payloads, 1)]
     for at in range(0, len(records), EVENTS_A_BLOCK):
         add_object(stream, b"EventBlock", 2, header + b"".join(records[at:at + EVENTS_A_BLOCK]))
     return bytes(stream + b"\1")
+
+
+def gauge(readings):
+    """The instrument `level` of the meter `Shop`, which is 1 for each of these texts of tags."""
+    names = "meterName", "instrumentName", "tags", "lastValue"
+    return trace([struct.pack("<I", STRING) + wide(name) for name in names],
+                 [wide("Shop") + wide("level") + wide(tags) + wide("1") for tags in readings],
+                 provider="System.Diagnostics.Metrics", event=5)
