@@ -120,12 +120,20 @@ def test_a_config_gives_paths_and_no_outputs(view, tmp_path):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 @pytest.mark.parametrize("is_live", [True, False])
 def test_what_is_temporary_is_private_and_removed(view, log, proc, temporary, number, is_live):
-    api = view("--proc-root", proc) if is_live else view(log)
+    # The tests themselves may run under nohup.
+    api = view(*(["--proc-root", proc] if is_live else [log]), under=["env", "--default-signal"])
     assert api.objects()
     (folder,) = temporary.iterdir()
     assert folder.stat().st_mode & 0o777 == 0o700 and list(folder.glob("*.tacho"))
     assert api.process.stop(number) == 0
     assert list(temporary.iterdir()) == []
+
+
+def test_under_nohup_it_outlives_its_terminal(view, log):
+    api = view(log, under=["nohup"])
+    api.process.signal(signal.SIGHUP)
+    assert api.objects() and api.objects()
+    assert api.process.stop() == 0
 
 
 def test_what_a_killed_one_left_is_removed_by_the_next(view, temporary):
