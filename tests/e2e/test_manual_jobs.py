@@ -112,6 +112,8 @@ def test_instrumenting_a_server(follow, tacho, tmp_path):
     page = follow("docs/instrumenting.md", {"5050": port, "build/linux/": built})
     page.skip("scripts/build")
     server = page.start()
+    server.wait_until(lambda: tacho.run("list", r"\Echo Server(blue)\*", status=None,
+                                        env={"TACHO_APP_DIR": tmp_path}).stdout, "its counters")
     page.interrupt(r"Echo Server\(blue\)\\Bytes In/sec")
     assert server.stop() == 0
 
