@@ -154,14 +154,6 @@ static void limit_live_time(struct answering *self)
                calendar_round_down(now_ns, window_ns) + (int64_t)inquiry->max_windows * window_ns);
 }
 
-static void log_notice(const struct answering *self, struct events *events)
-{
-    const char *notice = events_take_notice(events);
-
-    if (notice)
-        log_say(self->log, LOG_LEVEL_WARNING, "%s", notice);
-}
-
 static bool pump_events(struct answering *self, struct events *events, struct progress *bar)
 {
     const struct inquiry *inquiry = self->inquiry;
@@ -176,7 +168,6 @@ static bool pump_events(struct answering *self, struct events *events, struct pr
 
     while (step == PUMP_MORE && query_run_check(self->run) && self->progress_ns < self->until_ns &&
            clock_monotonic_ns() < deadline_ns) {
-        log_notice(self, events);
         if (!inquiry->is_in_background && signals_stop_is_requested() &&
             deadline_ns == UINT64_MAX) {
             end_by(self, clock_utc_ns());
@@ -190,7 +181,6 @@ static bool pump_events(struct answering *self, struct events *events, struct pr
                  step != PUMP_FAILED)
             self->has_failed = !inquiry->on_pause(inquiry->context, &self->err);
     }
-    log_notice(self, events);
     return step != PUMP_FAILED && !self->has_failed;
 }
 
@@ -203,6 +193,7 @@ static bool feed_events(struct answering *self)
     request.scan = *query_scan(inquiry->query);
     request.zone = inquiry->file.zone;
     request.code_page = inquiry->file.code_page;
+    request.log = self->log;
     self->handler = query_run_handler(self->run);
 
     struct events *events = events_open(&request, inquiry->path, &self->err);

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MAX_DEPTH = 16, MAX_NAME_BYTES = 1024, MAX_TIME_BYTES = 48 };
+enum { MAX_DEPTH = 16, MAX_TIME_BYTES = 48 };
 
 /* --- Times ---------------------------------------------------------------------------------- */
 
@@ -126,7 +126,7 @@ static void add_fields(struct json_event *self, json_t *object)
     } levels[MAX_DEPTH] = {{object, json_object_iter(object)}};
     size_t depth = 1;
 
-    while (depth > 0 && self->event.field_count < EVENT_MAX_FIELDS) {
+    while (depth > 0 && !self->texts.failed) {
         struct level *level = &levels[depth - 1];
         json_t *json = json_object_iter_value(level->member);
         size_t start = self->texts.size;
@@ -135,10 +135,13 @@ static void add_fields(struct json_event *self, json_t *object)
             levels[depth++] = (struct level){json, json_object_iter(json)};
             continue;
         }
+        if (json && self->event.field_count == EVENT_MAX_FIELDS) {
+            self->event.passed_limit = EVENT_FIELDS_LIMIT;
+            return;
+        }
         for (size_t i = 0; json && i < depth; i++) {
             buffer_add_string(&self->texts, i > 0 ? "." : "");
-            buffer_add(&self->texts, text_head(text_from(json_object_iter_key(levels[i].member)),
-                                               MAX_NAME_BYTES));
+            buffer_add_string(&self->texts, json_object_iter_key(levels[i].member));
         }
         if (json) {
             struct field *field = &self->fields[self->event.field_count++];
@@ -180,6 +183,20 @@ static bool fill_member(struct event *event, const struct field *field)
     return true;
 }
 
+/* The time counts even where it lies past the limit on fields. */
+static bool read_far_time(struct json_event *self, json_t *object, struct text name,
+                          struct error *err)
+{
+    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
+        json_t *json = json_object_iter_value(at);
+
+        if ((json_is_string(json) || json_is_number(json)) &&
+            text_alike(text_from(json_object_iter_key(at)), name))
+            return read_time(self, &(struct field){name, value_of(self, json)}, err);
+    }
+    return true;
+}
+
 bool json_event_read(struct json_event *reader, json_t *object, struct error *err)
 {
     struct text time_name = text_from(reader->time_field ? reader->time_field : "timestamp");
@@ -210,6 +227,8 @@ bool json_event_read(struct json_event *reader, json_t *object, struct error *er
             reader->fields[kept++] = field;
     }
     event->field_count = kept;
+    if (event->passed_limit && !reader->has_time && !read_far_time(reader, object, time_name, err))
+        return false;
     return reader->has_time || !reader->time_field ||
            error_set(err, "it has no %s", reader->time_field);
 }
@@ -219,7 +238,9 @@ void json_event_release(struct json_event *reader)
     buffer_release(&reader->texts);
 }
 
-bool json_event_check_line(struct text line, struct error *err)
+/* --- Lines ---------------------------------------------------------------------------------- */
+
+static bool check_line(struct text line, struct error *err)
 {
     size_t count = 0;
     bool is_quoted = false;
@@ -233,4 +254,21 @@ bool json_event_check_line(struct text line, struct error *err)
     }
     return count <= JSON_EVENT_MAX_VALUES ||
            error_set(err, "the line has more than the limit of %d values", JSON_EVENT_MAX_VALUES);
+}
+
+json_t *json_event_parse(struct text line, size_t flags, struct error *err)
+{
+    json_error_t why;
+
+    if (!check_line(line, err))
+        return NULL;
+
+    json_t *json = json_loadb(line.data, line.size, flags, &why);
+    if (!json && json_error_code(&why) == json_error_numeric_overflow)
+        json = json_loadb(line.data, line.size, flags | JSON_DECODE_INT_AS_REAL, &why);
+    if (!json && json_error_code(&why) == json_error_stack_overflow)
+        error_format(err, "the line is deeper than the limit of %d levels", JSON_PARSER_MAX_DEPTH);
+    else if (!json)
+        error_format(err, "not JSON: %s", why.text);
+    return json;
 }

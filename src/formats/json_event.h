@@ -28,5 +28,6 @@ struct json_t;
 bool json_event_read(struct json_event *reader, struct json_t *object, struct error *err);
 void json_event_release(struct json_event *reader);
 
-/* For a line that is yet to be parsed, which can take 80 times its size. False past the limit. */
-bool json_event_check_line(struct text line, struct error *err);
+/* Parses a line with Jansson's flags, within the limits: it can take 80 times its size. An integer
+ * that is too large makes them all reals. NULL on failure. */
+struct json_t *json_event_parse(struct text line, size_t flags, struct error *err);

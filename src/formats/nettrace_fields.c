@@ -8,8 +8,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MAX_TEXT_BYTES = 1 << 20 };
-
 struct decoder {
     struct cursor payload;
     uint32_t pointer_size;
@@ -132,7 +130,7 @@ void nettrace_fields_decode(struct nettrace_fields *fields, const struct nettrac
     struct decoder self = {{payload}, kind->pointer_size, fields};
 
     fields->count = 0;
-    fields->texts.limit = fields->element.limit = MAX_TEXT_BYTES;
+    fields->texts.limit = fields->element.limit = EVENT_MAX_TEXT_BYTES;
     buffer_truncate(&fields->texts, 0);
     if (!ARRAY_RESERVE(fields->all, fields->capacity, kind->member_count))
         return;
@@ -143,6 +141,7 @@ void nettrace_fields_decode(struct nettrace_fields *fields, const struct nettrac
             break;
         fields->all[fields->count++] = (struct field){kind->members[at].name, value};
     }
+    fields->passed_limit = fields->texts.failed ? EVENT_TEXT_LIMIT : kind->passed_limit;
 
     struct text rest = buffer_text(&fields->texts);
     for (size_t i = 0; i < fields->count; i++) {

@@ -9,13 +9,23 @@ enum {
     TAG_FIELDS = 2, /* a second form of the list, which can hold arrays */
 };
 
+#define DEPTH_LIMIT "8 levels"
+
 /* Until the kind is built, a member's name has only its size. The names follow one another in
  * texts, after those of the provider and the event. */
 struct draft {
     struct nettrace_member members[EVENT_MAX_FIELDS];
     size_t count;
     struct buffer texts;
+    const char *passed_limit;
 };
+
+static bool is_within(struct draft *draft, bool condition, const char *limit)
+{
+    if (!condition)
+        draft->passed_limit = limit;
+    return condition;
+}
 
 static size_t take_name(struct cursor *cursor, struct buffer *texts)
 {
@@ -27,7 +37,7 @@ static size_t take_name(struct cursor *cursor, struct buffer *texts)
 
 static bool add_member(struct draft *draft, struct text name, uint32_t type)
 {
-    if (draft->count == EVENT_MAX_FIELDS)
+    if (!is_within(draft, draft->count < EVENT_MAX_FIELDS, EVENT_FIELDS_LIMIT))
         return false;
     draft->members[draft->count++] = (struct nettrace_member){{NULL, name.size}, type};
     buffer_add(&draft->texts, name);
@@ -46,12 +56,12 @@ static void extend_path(struct cursor *cursor, struct buffer *path)
 }
 
 /* In the first form a structure's name follows its members, so they are walked twice. */
-static void skip_members(struct cursor *list, int depth)
+static void skip_members(struct draft *draft, struct cursor *list, int depth)
 {
-    list->failed |= depth > MAX_DEPTH;
+    list->failed |= !is_within(draft, depth <= MAX_DEPTH, DEPTH_LIMIT);
     for (uint32_t left = cursor_u32(list); left > 0 && !list->failed; left--) {
         if (cursor_u32(list) == NETTRACE_STRUCT)
-            skip_members(list, depth + 1);
+            skip_members(draft, list, depth + 1);
         cursor_utf16(list);
     }
 }
@@ -65,7 +75,7 @@ static bool read_first_form(struct draft *draft, struct cursor *list, struct buf
         struct cursor inner = *list;
 
         if (type == NETTRACE_STRUCT)
-            skip_members(list, 1);
+            skip_members(draft, list, 1);
         extend_path(list, path);
         if (list->failed || path->failed || type == NETTRACE_ARRAY ||
             !(type == NETTRACE_STRUCT ? read_first_form(draft, &inner, path)
@@ -84,7 +94,7 @@ static bool read_type(struct draft *draft, struct cursor *field, struct buffer *
     uint32_t type = cursor_u32(field);
     size_t at = draft->count;
 
-    if (field->failed || depth > MAX_DEPTH)
+    if (field->failed || !is_within(draft, depth <= MAX_DEPTH, DEPTH_LIMIT))
         return false;
     if (type == NETTRACE_STRUCT)
         return read_second_form(draft, field, path, depth + 1);
@@ -132,6 +142,7 @@ static void read_members(struct draft *draft, struct cursor *metadata)
             is_read = read_second_form(draft, &list, &path, 0);
         }
     }
+    is_within(draft, !path.failed, "512 bytes of a field's name");
     if (!is_read) {
         draft->count = 0;
         buffer_truncate(&draft->texts, names_end);
@@ -163,6 +174,7 @@ static struct nettrace_kind *build(struct nettrace_kind head, const struct draft
     }
     head.members = members;
     head.member_count = draft->count;
+    head.passed_limit = draft->passed_limit;
     head.is_of_runtime = text_is(head.provider, NETTRACE_RUNTIME_PROVIDER);
     *kind = head;
     nettrace_kind_look_up(kind);

@@ -43,7 +43,8 @@ struct nettrace_kind {
     uint32_t pointer_size;
     const struct nettrace_member *members;
     size_t member_count;
-    size_t size; /* of the memory that it takes */
+    size_t size;              /* of the memory that it takes */
+    const char *passed_limit; /* as in struct event; it then has no members */
 };
 
 /* Reads a record of metadata, from its provider on. The result is one block, for free(). A list of
@@ -58,6 +59,7 @@ void nettrace_kind_look_up(struct nettrace_kind *kind);
 struct nettrace_fields {
     struct field *all;
     size_t count;
+    const char *passed_limit; /* as in struct event */
 
     /* Private. */
     size_t capacity;

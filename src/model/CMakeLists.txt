@@ -3,6 +3,7 @@ add_library(tacho_model STATIC
     cook.c
     counter_type.c
     dimensions.c
+    event.c
     frame.c
     match.c
     path.c

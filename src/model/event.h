@@ -2,9 +2,12 @@
  * during the call that is given it. */
 #pragma once
 #include "base/error.h"
+#include "base/log.h"
 #include "model/value.h"
 
-enum { EVENT_MAX_FIELDS = 256 }; /* more are left out */
+enum { EVENT_MAX_FIELDS = 256, EVENT_MAX_TEXT_BYTES = 1 << 20 /* of a decoded payload */ };
+#define EVENT_FIELDS_LIMIT "256 fields"
+#define EVENT_TEXT_LIMIT "1 MB of text"
 
 /* A member of a structure is a field of its own, named `outer.inner`. */
 struct field {
@@ -21,7 +24,11 @@ struct event {
     int64_t pid;
     const struct field *fields;
     size_t field_count;
+    const char *passed_limit; /* static words, if fields were left out for one; else NULL */
 };
+
+/* Says which limit the event passed, if it did, and unless *is_said. */
+void event_warn_if_cut(const struct event *event, struct log *log, bool *is_said);
 
 /* A row of the table `tcp`, or several that were merged: see struct scan. */
 struct transfer {

@@ -230,7 +230,7 @@ def test_json_lines_read_back_with_their_labels_and_late_counters(tacho, log):
     watch = read(tacho, log(f"{{}}\n{json.dumps(line)}\n{json.dumps(later)[:-9]}"), status=3)
     assert len(watch.entries) == 1
     assert "log.csv:1: expected `time`" in watch.stderr
-    assert "log.csv:3: it is no JSON" in watch.stderr
+    assert "log.csv:3: not JSON" in watch.stderr
 
 
 @pytest.mark.parametrize("content", [f"{CPU}\n{FREE}\n", "time,value\n2026-01-05,1\n"])

@@ -87,10 +87,12 @@ const char *etw_catalog_name(struct etw_catalog *catalog, struct text task, stru
 
 /* --- Drafts --------------------------------------------------------------------------------- */
 
-struct etw_field *etw_draft_add(struct etw_draft *draft, const char *name)
+struct etw_field *etw_draft_add(struct etw_draft *draft, const char *name, unsigned depth)
 {
-    if (draft->count == ETW_MAX_FIELDS)
+    if (draft->count == ETW_MAX_FIELDS || depth > ETW_MAX_DEPTH) {
+        draft->passed_limit = depth > ETW_MAX_DEPTH ? "8 levels" : "512 fields in a description";
         return NULL;
+    }
     draft->fields[draft->count] = (struct etw_field){name};
     return &draft->fields[draft->count++];
 }
@@ -132,7 +134,7 @@ const struct etw_form *etw_catalog_add(struct etw_catalog *catalog, uint64_t key
                                        const struct etw_draft *draft)
 {
     struct text fields = {(const char *)draft->fields, draft->count * sizeof *draft->fields};
-    struct etw_form form = {draft->provider, draft->name, NULL, draft->count};
+    struct etw_form form = {draft->provider, draft->name, NULL, draft->count, draft->passed_limit};
 
     if (draft->count > 0 && !(form.fields = put(catalog, &catalog->by_content, hash_text(fields),
                                                 fields.data, fields.size)))

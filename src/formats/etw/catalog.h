@@ -27,10 +27,11 @@ struct etw_draft {
     const char *provider, *name;
     struct etw_field fields[ETW_MAX_FIELDS];
     size_t count;
+    const char *passed_limit;
 };
 
-/* NULL when it is full. */
-struct etw_field *etw_draft_add(struct etw_draft *draft, const char *name);
+/* The depth is the number of structures around it. NULL past a limit. */
+struct etw_field *etw_draft_add(struct etw_draft *draft, const char *name, unsigned depth);
 /* After a structure's members have been added. */
 void etw_draft_end_struct(struct etw_draft *draft, struct etw_field *structure);
 /* Makes an amount of the newest field the value of an earlier one. If there is none by that name,

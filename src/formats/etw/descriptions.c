@@ -46,8 +46,7 @@ static void take_logged_field(struct describer *self, unsigned depth)
     uint8_t in = cursor_u8(cursor);
     uint8_t out = in & HAS_MORE ? cursor_u8(cursor) : 0;
     unsigned type = in & IN_TYPE;
-    struct etw_field *field =
-        cursor->failed || depth > ETW_MAX_DEPTH ? NULL : etw_draft_add(&self->draft, name);
+    struct etw_field *field = cursor->failed ? NULL : etw_draft_add(&self->draft, name, depth);
 
     if (!field) {
         cursor->failed = true;
@@ -172,9 +171,8 @@ static bool add_property(struct describer *self, uint32_t index, unsigned depth)
     uint16_t count = cursor_u16(&property);
     uint16_t length = cursor_u16(&property);
 
-    struct etw_field *field = property.failed || depth > ETW_MAX_DEPTH
-                                  ? NULL
-                                  : etw_draft_add(&self->draft, property_name(self, index));
+    struct etw_field *field =
+        property.failed ? NULL : etw_draft_add(&self->draft, property_name(self, index), depth);
     if (!field)
         return false;
     if (flags & IS_STRUCT)

@@ -73,4 +73,5 @@ struct etw_form {
     const char *name;
     const struct etw_field *fields;
     size_t field_count;
+    const char *passed_limit; /* as in struct event */
 };

@@ -4,9 +4,6 @@
 #include "formats/etw/scalar.h"
 #include "formats/payload_value.h"
 
-/* A payload has at most 64 KiB. */
-enum { MAX_TEXT_BYTES = 1 << 20 };
-
 struct walk {
     struct etw_payload *payload;
     const struct etw_field *fields;
@@ -112,7 +109,11 @@ static void add_json_array(struct walk *walk, size_t index)
 
 static void add_field(struct etw_payload *payload, struct text name, struct value value)
 {
-    if (payload->count < EVENT_MAX_FIELDS && !payload->texts.failed)
+    if (payload->count == EVENT_MAX_FIELDS)
+        payload->passed_limit = EVENT_FIELDS_LIMIT;
+    else if (payload->texts.failed)
+        payload->passed_limit = EVENT_TEXT_LIMIT;
+    else
         payload->fields[payload->count++] = (struct field){name, value};
 }
 
@@ -165,10 +166,11 @@ void etw_payload_read(struct etw_payload *payload, const struct etw_form *form,
     struct walk walk = {payload, form->fields, record, {.bytes = record->payload}};
 
     payload->count = 0;
-    payload->texts.limit = payload->element.limit = MAX_TEXT_BYTES;
+    payload->passed_limit = form->passed_limit;
+    payload->texts.limit = payload->element.limit = EVENT_MAX_TEXT_BYTES;
     buffer_truncate(&payload->texts, 0);
     /* All at once, since fields point into it. What is not written to costs no memory. */
-    buffer_reserve(&payload->texts, MAX_TEXT_BYTES);
+    buffer_reserve(&payload->texts, EVENT_MAX_TEXT_BYTES);
     read_fields(&walk, 0, form->field_count, (struct text){0});
 }
 

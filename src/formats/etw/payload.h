@@ -9,6 +9,7 @@
 struct etw_payload {
     struct field fields[EVENT_MAX_FIELDS];
     size_t count;
+    const char *passed_limit; /* as in struct event */
 
     /* Private. */
     struct buffer texts;

@@ -142,7 +142,7 @@ bool dotnet_catalog_enter(struct dotnet_catalog *catalog,
 
     if (map_get(&catalog->by_key, key, entry))
         return true;
-    if (catalog->count == DOTNET_CATALOG_MAX ||
+    if (catalog->count == DOTNET_OBJECTS + DOTNET_CATALOG_MAX ||
         !ARRAY_RESERVE(catalog->entries, catalog->capacity, catalog->count + 1))
         return false;
 

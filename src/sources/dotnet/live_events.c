@@ -9,6 +9,7 @@
 #include <stdlib.h>
 
 enum {
+    MAX_PROVIDERS = 64,
     PUMP_MS = 50,
     SCAN_MS = 500,
     NAMING_MS = 100,
@@ -24,13 +25,13 @@ enum {
 struct live_events {
     struct dotnet_attacher *attacher;
     bool reads_fields;
-    struct dotnet_ipc_provider providers[DOTNET_MAX_PROVIDERS];
+    struct dotnet_ipc_provider providers[MAX_PROVIDERS];
     size_t provider_count;
     uint64_t scan_at_ms;
-    struct error notice;
     struct mailbag outgoing;
     struct mailbag incoming; /* these two are under the drainer's lock */
     struct nettrace_fields fields;
+    struct mailbag_warnings warnings;
 };
 
 /* A target's listener. */
@@ -49,7 +50,8 @@ static void on_event(void *context, const struct nettrace_event *from)
         nettrace_fields_decode(&self->fields, from->kind, from->payload);
     mailbag_add(&self->incoming,
                 &(struct event){from->time_ns, from->kind->provider, from->kind->name,
-                                from->kind->id, sender->pid, self->fields.all, self->fields.count});
+                                from->kind->id, sender->pid, self->fields.all, self->fields.count,
+                                self->fields.passed_limit});
 }
 
 static void on_lost(void *context, uint64_t count)
@@ -119,8 +121,8 @@ static bool parse_providers(struct live_events *self, const struct event_request
 {
     if (request->provider_count == 0)
         return error_set(err, "the table events needs a file, or a provider to listen to");
-    if (request->provider_count > DOTNET_MAX_PROVIDERS)
-        return error_set(err, "more than the limit of %d providers", DOTNET_MAX_PROVIDERS);
+    if (request->provider_count > MAX_PROVIDERS)
+        return error_set(err, "more than the limit of %d providers", MAX_PROVIDERS);
     for (; self->provider_count < request->provider_count; self->provider_count++) {
         if (!parse_provider(text_from(request->providers[self->provider_count]),
                             &self->providers[self->provider_count], err))
@@ -142,6 +144,7 @@ static void *open_events(const struct event_request *request, struct input *inpu
     } else if (parse_providers(self, request, err) &&
                (self->attacher = dotnet_attacher_open(&setup, err))) {
         self->reads_fields = request->scan.reads_fields;
+        self->warnings.log = request->log;
         return self;
     }
     close_events(self);
@@ -149,7 +152,7 @@ static void *open_events(const struct event_request *request, struct input *inpu
 }
 
 /* One application at a time, and each once. */
-static void find_notice(struct live_events *self)
+static bool find_notice(struct live_events *self, struct error *notice)
 {
     for (size_t i = 0; i < self->attacher->count; i++) {
         struct dotnet_target *target = self->attacher->targets[i];
@@ -159,17 +162,19 @@ static void find_notice(struct live_events *self)
                                           : dotnet_session_trouble(&target->sessions[0]);
 
         if (trouble && !sender->was_mentioned) {
-            error_format(&self->notice, DOTNET_SUBJECT ": %s", target->name, sender->pid,
+            error_format(notice, DOTNET_SUBJECT ": %s", target->name, sender->pid,
                          trouble->message);
             sender->was_mentioned = true;
-            return;
+            return true;
         }
     }
+    return false;
 }
 
 static enum pump_step pump(void *stream, const struct event_handler *handler, struct error *err)
 {
     struct live_events *self = stream;
+    struct error notice;
 
     if (drainer_now_ms() < self->scan_at_ms) {
         uv_sleep(PUMP_MS);
@@ -184,19 +189,14 @@ static enum pump_step pump(void *stream, const struct event_handler *handler, st
     struct mailbag full = self->incoming;
     self->incoming = self->outgoing;
     self->outgoing = full;
-    find_notice(self);
+    bool has_notice = find_notice(self, &notice);
     uv_mutex_unlock(&self->attacher->drainer.lock);
 
-    mailbag_deliver(&self->outgoing, handler);
+    if (has_notice)
+        log_say(self->warnings.log, LOG_LEVEL_WARNING, "%s", notice.message);
+    mailbag_deliver(&self->outgoing, handler, &self->warnings);
     handler->on_progress(handler->context, now_ns - DELAY_MS * NS_PER_MS);
     return PUMP_MORE;
-}
-
-static const char *notice(const void *stream)
-{
-    const struct live_events *self = stream;
-
-    return self->notice.message[0] ? self->notice.message : NULL;
 }
 
 const struct event_stream_class live_dotnet_class = {
@@ -204,5 +204,4 @@ const struct event_stream_class live_dotnet_class = {
     .open = open_events,
     .pump = pump,
     .close = close_events,
-    .notice = notice,
 };

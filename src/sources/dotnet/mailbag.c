@@ -50,17 +50,24 @@ void mailbag_add(struct mailbag *bag, const struct event *event)
     if (room->failed) {
         buffer_truncate(room, start);
         bag->lost++;
+        bag->has_overflowed = true;
     }
 }
 
-void mailbag_deliver(struct mailbag *bag, const struct event_handler *handler)
+void mailbag_deliver(struct mailbag *bag, const struct event_handler *handler,
+                     struct mailbag_warnings *warnings)
 {
     for (size_t at = 0; at < bag->room.size;) {
         const struct letter *letter = (const struct letter *)(bag->room.data + at);
 
+        event_warn_if_cut(&letter->event, warnings->log, &warnings->has_told_of_cut);
         handler->on_event(handler->context, &letter->event);
         at += letter->size;
     }
+    if (bag->has_overflowed)
+        log_warn_once(warnings->log, &warnings->has_told_of_overflow,
+                      "events are lost, since more than the limit of %d MB wait for the query",
+                      MAILBAG_SIZE >> 20);
     if (bag->lost > 0)
         handler->on_lost(handler->context, bag->lost);
     buffer_truncate(&bag->room, 0);

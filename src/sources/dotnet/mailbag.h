@@ -10,10 +10,18 @@ struct mailbag {
 
     /* Private. */
     struct buffer room;
+    bool has_overflowed;
+};
+
+/* Of limits that were passed, each once. Start it with its log. */
+struct mailbag_warnings {
+    struct log *log;
+    bool has_told_of_cut, has_told_of_overflow;
 };
 
 void mailbag_release(struct mailbag *bag);
 
 void mailbag_add(struct mailbag *bag, const struct event *event);
 /* Tells of its events and of those lost, and is empty afterwards. */
-void mailbag_deliver(struct mailbag *bag, const struct event_handler *handler);
+void mailbag_deliver(struct mailbag *bag, const struct event_handler *handler,
+                     struct mailbag_warnings *warnings);

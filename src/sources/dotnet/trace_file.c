@@ -178,8 +178,9 @@ static void sum_up(struct trace_log *log, struct reading *reading)
                 name, log->counts.lost);
     if (log->was_full)
         log_say(log->options->log, LOG_LEVEL_WARNING,
-                "%s: it has more series of counters and meters than the limit of %d", name,
-                DOTNET_MAX_SERIES);
+                "%s: some counters and meters are left out, past the limit of %d series or of %d "
+                "counters",
+                name, DOTNET_MAX_SERIES, DOTNET_CATALOG_MAX);
     if (log->had_cut)
         log_say(log->options->log, LOG_LEVEL_WARNING,
                 "%s: some tags are left out, past the limit of %d bytes for a series", name,
@@ -222,6 +223,8 @@ struct trace_stream {
     struct trace trace;
     bool reads_fields;
     struct nettrace_fields fields;
+    struct log *log;
+    bool has_told_of_cut;
 };
 
 static void close_stream(void *stream)
@@ -246,6 +249,7 @@ static void *open_stream(const struct event_request *request, struct input *inpu
     struct trace_stream *self = calloc(1, sizeof *self);
     if (self ? open_trace(&self->trace, input, err) : error_no_memory(err)) {
         self->reads_fields = request->scan.reads_fields;
+        self->log = request->log;
         return self;
     }
     close_stream(self);
@@ -264,7 +268,9 @@ static void tell(struct trace_stream *self, const struct nettrace_event *from,
                                 from->kind->id,
                                 nettrace_header(self->trace.reader)->pid,
                                 self->fields.all,
-                                self->fields.count};
+                                self->fields.count,
+                                self->fields.passed_limit};
+    event_warn_if_cut(&event, self->log, &self->has_told_of_cut);
     handler->on_event(handler->context, &event);
 }
 

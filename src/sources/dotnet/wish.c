@@ -8,6 +8,9 @@
 /* The most that a runtime keeps for us between two of its writes. It takes only what it needs. */
 enum { BUFFER_MB = 16 };
 
+/* So many never fit in a request, which then fails with its own limit. */
+enum { MAX_PROVIDERS = DOTNET_IPC_MAX_SIZE / 16 };
+
 struct wished_provider {
     struct dotnet_ipc_provider provider;
     char *name, *arguments;
@@ -32,7 +35,7 @@ void dotnet_wish_add(struct dotnet_wish *wish, struct dotnet_ipc_provider provid
 
     struct wished_provider copy = {provider, text_duplicate(provider.name),
                                    text_duplicate(provider.arguments)};
-    if (!copy.name || !copy.arguments || wish->count == DOTNET_MAX_PROVIDERS ||
+    if (!copy.name || !copy.arguments || wish->count == MAX_PROVIDERS ||
         !ARRAY_RESERVE(wish->providers, wish->capacity, wish->count + 1)) {
         free(copy.name);
         free(copy.arguments);

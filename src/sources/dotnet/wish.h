@@ -2,8 +2,6 @@
 #pragma once
 #include "formats/dotnet_ipc.h"
 
-enum { DOTNET_MAX_PROVIDERS = 256 };
-
 struct dotnet_wish {
     uint64_t key; /* the same for the same providers, and 0 for none */
     /* If not 0, events that have begun to come will go on coming this often. */
@@ -19,8 +17,7 @@ struct dotnet_wish {
 
 /* It is none afterwards. */
 void dotnet_wish_release(struct dotnet_wish *wish);
-/* Copies the texts; the event ids are borrowed. A provider that is there already stays as it is,
- * and one past the limit is left out. */
+/* Copies the texts; the event ids are borrowed. A provider that is there already stays as it is. */
 void dotnet_wish_add(struct dotnet_wish *wish, struct dotnet_ipc_provider provider);
 /* Writes the request that starts it. */
 void dotnet_wish_ask(const struct dotnet_wish *wish, enum dotnet_ipc_start form, const char *client,

@@ -1,6 +1,7 @@
 /* Where events come from: a file, or this machine as it runs. Every call can block, and a stream
  * belongs to one thread at a time. Events come in time order, or nearly so when live. */
 #pragma once
+#include "base/log.h"
 #include "model/event.h"
 #include "os/zone.h"
 #include "query/scan.h"
@@ -23,6 +24,9 @@ struct event_request {
     bool follows;           /* for JSON lines: go on as the file grows */
     struct zone zone;       /* for JSON lines: of times that name none */
     uint32_t code_page;     /* for JSON lines; 0 to guess it */
+    /* For what a stream says once, such as that a fallback is in use or a limit was passed. It is
+     * called within open and pump. May be NULL. */
+    struct log *log;
 };
 
 enum pump_step {
@@ -42,6 +46,4 @@ struct event_stream_class {
     enum pump_step (*pump)(void *stream, const struct event_handler *handler, struct error *err);
     /* Stops and detaches whatever was started. */
     void (*close)(void *stream);
-    /* May be NULL, or give NULL. Something to say once, such as that a fallback is in use. */
-    const char *(*notice)(const void *stream);
 };

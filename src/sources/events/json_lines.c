@@ -12,7 +12,6 @@
 enum {
     LINES_A_PUMP = 1000,
     TELLING_BYTES = 16,
-    SEARCHED_BYTES = 64 << 10,
     /* How long after its time an event may be written, while that is now and while it is past. */
     LIVE_DELAY_MS = 1500,
     PAST_DELAY_MS = 60000,
@@ -27,9 +26,7 @@ struct json_lines {
     bool has_times; /* some event had one */
     bool is_live;   /* it is being written now, so that the clock tells its progress */
     bool was_idle;  /* all that it held at the start has been read */
-    struct log log; /* into the notice */
-    struct error notice;
-    bool has_zone_notice;
+    bool has_zone_notice, has_cut_notice;
 };
 
 static bool starts_with_object(struct text text)
@@ -52,16 +49,16 @@ static bool has_object_line(struct text text)
  * more than it takes to tell. */
 static bool is_at(struct input *input)
 {
-    struct buffer start = {.limit = (size_t)4 * SEARCHED_BYTES};
+    struct buffer start = {.limit = (size_t)4 * JSON_LINES_MAX_BANNER};
     bool is_found = bytes_start_with(input_peek(input, 2), TEXT_OF("{\""));
     bool is_text = true;
 
-    for (size_t size = 0; !is_found && is_text && size < SEARCHED_BYTES;) {
+    for (size_t size = 0; !is_found && is_text && size < JSON_LINES_MAX_BANNER;) {
         size_t held = input_peek_all(input, size + 1).size;
 
         if (held == size)
             break;
-        size = held < SEARCHED_BYTES ? held : SEARCHED_BYTES;
+        size = held < JSON_LINES_MAX_BANNER ? held : JSON_LINES_MAX_BANNER;
         buffer_truncate(&start, 0);
         lines_peek(input, size, &start);
 
@@ -74,12 +71,12 @@ static bool is_at(struct input *input)
     return is_found;
 }
 
-static void keep_notice(void *context, enum log_level level, const char *message)
+bool json_lines_may_be_out_of_reach(struct input *input)
 {
-    struct json_lines *self = context;
+    /* No more than is_at has read, so a pipe is not waited for. */
+    struct text start = text_head(bytes_as_text(input_peek_all(input, 1)), JSON_LINES_MAX_BANNER);
 
-    (void)level;
-    error_format(&self->notice, "%s", message);
+    return start.size == JSON_LINES_MAX_BANNER && text_find(start, '\0') == start.size;
 }
 
 static void *open_stream(const struct event_request *request, struct input *input,
@@ -96,7 +93,6 @@ static void *open_stream(const struct event_request *request, struct input *inpu
     self->reader.time_field = request->time_field;
     self->reader.zone = request->zone;
     self->is_live = request->follows;
-    self->log = (struct log){LOG_LEVEL_INFO, keep_notice, self};
     input_keep_up(input, request->follows);
     return self;
 }
@@ -120,7 +116,7 @@ static void settle_time(struct json_lines *self)
         event->time_ns = clock_utc_ns();
     if (self->reader.lacks_zone && !self->request->zone.name && !self->has_zone_notice) {
         self->has_zone_notice = true;
-        log_say(&self->log, LOG_LEVEL_INFO, "times in %s name no zone, and are read as UTC",
+        log_say(self->request->log, LOG_LEVEL_INFO, "times in %s name no zone, and are read as UTC",
                 input_name(self->input));
     }
 }
@@ -132,6 +128,7 @@ static bool tell_object(struct json_lines *self, json_t *json, const struct even
         return error_set(err, "expected a JSON object");
     if (!json_event_read(&self->reader, json, err))
         return false;
+    event_warn_if_cut(&self->reader.event, self->request->log, &self->has_cut_notice);
     settle_time(self);
     if (handler->on_event)
         handler->on_event(handler->context, &self->reader.event);
@@ -154,19 +151,16 @@ static bool tell_line(struct json_lines *self, const struct line *line,
                       const struct event_handler *handler, struct error *err)
 {
     struct text text = without_array_marks(line->text);
-    json_error_t mistake;
     bool is_whole = true;
 
-    if (!lines_check(*line, err) || !json_event_check_line(text, err))
+    if (!lines_check(*line, err))
         return false;
     if (text.size == 0)
         return true;
 
-    json_t *json = json_loadb(text.data, text.size, JSON_ALLOW_NUL, &mistake);
-    if (!json && json_error_code(&mistake) == json_error_numeric_overflow)
-        json = json_loadb(text.data, text.size, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, &mistake);
+    json_t *json = json_event_parse(text, JSON_ALLOW_NUL, err);
     if (!json)
-        return error_set(err, "not JSON: %s", mistake.text);
+        return false;
     for (size_t i = 0; i < json_array_size(json); i++)
         is_whole &= tell_object(self, json_array_get(json, i), handler, err);
     if (!json_is_array(json))
@@ -181,7 +175,7 @@ static bool next_line(struct json_lines *self, struct line *line)
     if (!self->has_lines && input_peek(self->input, 4).size < 4 && input_is_idle(self->input))
         return false;
     if (!self->has_lines)
-        lines_init(&self->lines, self->input, self->request->code_page, &self->log);
+        lines_init(&self->lines, self->input, self->request->code_page, self->request->log);
     self->has_lines = true;
     return lines_next(&self->lines, line);
 }
@@ -228,13 +222,6 @@ static enum pump_step pump(void *stream, const struct event_handler *handler, st
     return PUMP_MORE;
 }
 
-static const char *notice(const void *stream)
-{
-    const struct json_lines *self = stream;
-
-    return self->notice.message[0] != '\0' ? self->notice.message : NULL;
-}
-
 const struct event_stream_class json_lines_class = {
-    "JSON lines", is_at, open_stream, pump, close_stream, notice,
+    "JSON lines", is_at, open_stream, pump, close_stream,
 };

@@ -1,6 +1,5 @@
 #include "sources/events/streams.h"
 
-#include "base/hash.h"
 #include "sources/dotnet/trace_file.h"
 #include "sources/events/etw/etl_stream.h"
 #include "sources/events/json_lines.h"
@@ -19,7 +18,6 @@ struct events {
     void *stream;
     struct input *input; /* NULL for a live stream */
     bool owns_input;
-    uint64_t notice_hash; /* of the last that was taken */
 };
 
 const struct event_stream_class *events_kind_of(struct input *input)
@@ -59,7 +57,11 @@ struct events *events_open_input(const struct event_request *request, struct inp
     if (!kind && (request->follows || input_peek(input, 1).size == 0) && input_check(input, err))
         kind = &json_lines_class;
     if (!kind)
-        input_refuse(input, EVENTS_FILE_KINDS, err);
+        input_refuse(input,
+                     json_lines_may_be_out_of_reach(input) ? EVENTS_FILE_KINDS
+                         "; it has no event within the limit of 64 KB"
+                                                           : EVENTS_FILE_KINDS,
+                     err);
     else if (request->follows && kind != &json_lines_class)
         error_format(err, "cannot follow %s: it is %s, not JSON lines", input_name(input),
                      kind->name);
@@ -107,16 +109,6 @@ enum pump_step events_pump(struct events *events, const struct event_handler *ha
     enum pump_step step = events->kind->pump(events->stream, handler, err);
 
     return !events->input || input_check(events->input, err) ? step : PUMP_FAILED;
-}
-
-const char *events_take_notice(struct events *events)
-{
-    const char *notice = events->kind->notice ? events->kind->notice(events->stream) : NULL;
-
-    if (!notice || hash_text(text_from(notice)) == events->notice_hash)
-        return NULL;
-    events->notice_hash = hash_text(text_from(notice));
-    return notice;
 }
 
 void events_ignore_progress(void *context, int64_t time_ns)

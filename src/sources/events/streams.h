@@ -22,8 +22,6 @@ const struct input *events_input(const struct events *events);
 
 enum pump_step events_pump(struct events *events, const struct event_handler *handler,
                            struct error *err);
-/* Something to tell the user. Each is given once; else NULL. */
-const char *events_take_notice(struct events *events);
 
 /* For a handler that has no use for these. */
 void events_ignore_progress(void *context, int64_t time_ns);

@@ -51,7 +51,7 @@ struct tally {
 
     size_t checked_fields;
     const char *counter_with_text; /* the first */
-    bool has_told_of_text;
+    bool has_told_of_text, has_told_of_groups;
 };
 
 static bool is_counter(const struct query_column *column)
@@ -316,6 +316,14 @@ bool tally_next_warning(struct tally *tally, struct error *warning)
 {
     if (tally->run && query_run_next_missing(tally->run, &tally->checked_fields, warning))
         return true;
+    if (tally->run && query_run_counts(tally->run).overflowed > 0 && !tally->has_told_of_groups) {
+        tally->has_told_of_groups = true;
+        error_format(warning,
+                     "a window has more groups than the limit of %d beyond max_instances, so "
+                     "further ones count as " OTHER ", even if they have an instance",
+                     SPARE_GROUPS);
+        return true;
+    }
     if (!tally->counter_with_text || tally->has_told_of_text)
         return false;
     tally->has_told_of_text = true;

@@ -6,6 +6,7 @@
 #include "sources/events/tally.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <uv.h>
 
 enum {
@@ -13,6 +14,7 @@ enum {
     FIRST_PAUSE_MS = 500,
     MAX_PAUSE_MS = 30000,
     MIN_LAG_MS = 500,
+    MAX_NOTICE_BYTES = 16 << 10,
     /* Between rounds, windows are closed only once they are older than any round would ask for. */
     BACKLOG_MS = 4 * EVENT_STREAM_DELAY_MS,
 };
@@ -24,6 +26,8 @@ enum state { STOPPED, OPENING, RUNNING, FAILED };
 struct watcher {
     struct settings *memory;
     struct synthetic synthetic;
+    struct log log;  /* the thread's, which keeps notices */
+    bool has_damage; /* the thread's too */
     struct tally *tally;
     uv_thread_t thread;
     bool has_thread;
@@ -39,8 +43,8 @@ struct watcher {
     int64_t lag_ns;
     struct event_counts former_counts; /* of the runs before this one */
     struct error failure;
-    struct error notice; /* empty once it is passed on */
-    bool has_damage;
+    struct buffer notices; /* each ended by NUL */
+    size_t passed_size;    /* of those that have been passed on */
 };
 
 /* --- The thread ----------------------------------------------------------------------------- */
@@ -87,11 +91,26 @@ static void on_damage(void *context, const struct error *cause)
 {
     struct watcher *self = context;
 
+    log_warn_once(&self->log, &self->has_damage,
+                  "%s; the like are skipped, and counted in Events Lost", cause->message);
+}
+
+/* A stream that fails is opened again and again, and says the same each time. */
+static void keep_notice(void *context, enum log_level level, const char *message)
+{
+    struct watcher *self = context;
+    bool is_new = true;
+
+    (void)level;
     uv_mutex_lock(&self->lock);
-    if (!self->has_damage)
-        error_format(&self->notice, "%s; the like are skipped, and counted in Events Lost",
-                     cause->message);
-    self->has_damage = true;
+    if (self->passed_size == self->notices.size && self->passed_size > MAX_NOTICE_BYTES / 2) {
+        buffer_truncate(&self->notices, 0);
+        self->passed_size = 0;
+    }
+    for (struct text rest = buffer_text(&self->notices), kept; text_next_part(&rest, '\0', &kept);)
+        is_new &= !text_is(kept, message);
+    if (is_new)
+        buffer_add(&self->notices, (struct text){message, strlen(message) + 1});
     uv_mutex_unlock(&self->lock);
 }
 
@@ -122,11 +141,8 @@ static enum pump_step pump(struct watcher *self, struct events *events, struct e
 
     uv_mutex_unlock(&self->lock);
     enum pump_step step = events_pump(events, &handler, err);
-    const char *notice = events_take_notice(events);
     uv_mutex_lock(&self->lock);
 
-    if (notice)
-        error_format(&self->notice, "%s", notice);
     if (query_run_failure(self->run)) {
         *err = *query_run_failure(self->run);
         return PUMP_FAILED;
@@ -208,11 +224,14 @@ struct watcher *watcher_new(const struct synthetic *synthetic, struct error *err
         return NULL;
     }
     self->lag_ns = MIN_LAG_MS * NS_PER_MS;
+    self->log = (struct log){LOG_LEVEL_INFO, keep_notice, self};
+    self->notices.limit = MAX_NOTICE_BYTES;
     if (!(self->memory = settings_new()) ||
         !synthetic_copy(self->memory, synthetic, &self->synthetic)) {
         error_no_memory(err);
     } else if ((self->tally = tally_new(&self->synthetic, err))) {
         self->synthetic.events.scan = *tally_scan(self->tally);
+        self->synthetic.events.log = &self->log;
         return self;
     }
     watcher_free(self, 0);
@@ -256,6 +275,7 @@ void watcher_free(struct watcher *watcher, uint64_t deadline_ns)
         return;
     tally_free(watcher->tally);
     settings_free(watcher->memory);
+    buffer_release(&watcher->notices);
     uv_cond_destroy(&watcher->changed);
     uv_mutex_destroy(&watcher->lock);
     free(watcher);
@@ -308,9 +328,12 @@ void watcher_read(struct watcher *watcher, struct reading *reading)
     watcher->read_ns = time_ns;
     if (watcher->should_stop || watcher->state == STOPPED)
         start(watcher);
-    if (watcher->notice.message[0] != '\0')
-        reading_notice(reading, watcher->notice.message, schema->name);
-    watcher->notice.message[0] = '\0';
+    while (watcher->passed_size < watcher->notices.size) {
+        const char *notice = watcher->notices.data + watcher->passed_size;
+
+        reading_notice(reading, notice, schema->name);
+        watcher->passed_size += strlen(notice) + 1;
+    }
 
     if (watcher->state == FAILED || watcher->state == STOPPED)
         reading_problem(reading, &watcher->failure, "%s", schema->name);

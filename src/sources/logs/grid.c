@@ -43,6 +43,7 @@ struct object {
     const char *host;
     const char *name;
     bool has_instances;
+    bool was_refused; /* which is said once, lest it crowd out other damage */
     const char **counters;
     size_t counter_count, counter_capacity;
     struct edition *edition;
@@ -312,7 +313,10 @@ static void add_object(struct grid *grid, struct object *object, struct reading 
         return;
     if (!renew_schema(grid, object, &err) ||
         !reading_set_host(reading, text_from(object->host), &err)) {
-        reading_problem(reading, &err, "%s", object->name);
+        if (!object->was_refused)
+            reading_problem(reading, &err, "%s%s\\%s", object->host[0] ? "\\\\" : "", object->host,
+                            object->name);
+        object->was_refused = true;
         return;
     }
 

@@ -51,7 +51,7 @@ static const char *fault_of(struct entry *entry)
     if (!entry->path.host.data || entry->path.object.size == 0 || entry->path.counter.size == 0)
         return "`host`, `object` and `counter`, each a name";
     if (entry->path.host.size + entry->path.object.size + entry->path.counter.size > PATH_MAX_SIZE)
-        return "names that fit in a path";
+        return "`host`, `object` and `counter` to be within the limit of 2048 bytes together";
     if (!json_is_string(instance) && !json_is_null(instance))
         return "`instance`, a name or null";
     return json_is_number(value) || json_is_null(value) ? NULL : "`value`, a number or null";
@@ -65,12 +65,8 @@ static void drop(struct entry *entry)
 
 static bool parse(struct text line, struct entry *entry, struct error *err)
 {
-    json_error_t why;
-
-    if (!json_event_check_line(line, err))
+    if (!(entry->json = json_event_parse(line, JSON_DECODE_INT_AS_REAL, err)))
         return false;
-    if (!(entry->json = json_loadb(line.data, line.size, JSON_DECODE_INT_AS_REAL, &why)))
-        return error_set(err, "it is no JSON: %s", why.text);
 
     const char *fault = fault_of(entry);
     if (!fault)
@@ -83,7 +79,8 @@ static bool parse(struct text line, struct entry *entry, struct error *err)
 static bool has_keys(struct text line)
 {
     static const char *const keys[] = {"time", "host", "object", "instance", "counter", "value"};
-    json_t *json = json_loadb(line.data, line.size, JSON_DECODE_INT_AS_REAL, NULL);
+    struct error ignored;
+    json_t *json = json_event_parse(line, JSON_DECODE_INT_AS_REAL, &ignored);
     size_t count = 0;
 
     while (count < COUNT_OF(keys) && json_object_get(json, keys[count]))
@@ -116,19 +113,37 @@ static bool has_line(struct text rest, bool (*test)(struct text line))
     return is_found;
 }
 
+/* How much there is to peek at, once that has a byte that can end a line, or is too long for one.
+ */
+static size_t await_line_end(struct input *input)
+{
+    for (size_t size = 0;;) {
+        struct text news = text_skip(bytes_as_text(input_peek_all(input, size + 1)), size);
+
+        size += news.size;
+        if (news.size == 0 || size > LINES_MAX_BYTES ||
+            text_find(text_head(news, text_find(news, '\n')), '\r') < news.size)
+            return size;
+    }
+}
+
 /* A file's first line may be damaged; a pipe is not kept waiting for a second. */
 static bool starts_with(struct input *input, bool (*test)(struct text line))
 {
-    struct buffer start = {.limit = (size_t)4 * TELLING_BYTES};
+    struct buffer start = {.limit = (size_t)4 * LINES_MAX_BYTES};
+    size_t size = input_size(input) > 0 ? TELLING_BYTES : 64;
 
-    for (size_t size = input_size(input) > 0 ? TELLING_BYTES : 64; size <= TELLING_BYTES;
-         size *= 2) {
+    for (; size <= TELLING_BYTES; size *= 2) {
         buffer_truncate(&start, 0);
         lines_peek(input, size, &start);
 
         struct text text = text_trim(buffer_text(&start));
         if (text_find(text, '\n') < text.size || text_find(text, '{') == text.size)
             break;
+    }
+    if (size > TELLING_BYTES) {
+        buffer_truncate(&start, 0);
+        lines_peek(input, await_line_end(input), &start);
     }
 
     bool is_found = has_line(text_trim(buffer_text(&start)), test);
@@ -192,16 +207,6 @@ static bool read_entry(struct json_log *log, struct reading *reading)
     return entry->json != NULL;
 }
 
-static void warn_of_cut_labels(struct json_log *log)
-{
-    if (!log->has_cut_labels)
-        log_say(log->options->log, LOG_LEVEL_WARNING,
-                "%s:%" PRIu64
-                ": labels past the limit of %d KB are left out (later lines are not named)",
-                input_name(log->input), log->entry.line, GRID_MAX_LABEL_BYTES >> 10);
-    log->has_cut_labels = true;
-}
-
 static void set_labels(struct json_log *log)
 {
     struct buffer *labels = grid_labels(log->grid, log->place);
@@ -216,7 +221,11 @@ static void set_labels(struct json_log *log)
             buffer_add_format(labels, "%s%c%s%c", json_object_iter_key(at), 0, value, 0);
         if (labels->failed) {
             buffer_truncate(labels, start);
-            warn_of_cut_labels(log);
+            log_warn_once(
+                log->options->log, &log->has_cut_labels,
+                "%s:%" PRIu64
+                ": labels past the limit of %d KB are left out (later lines are not named)",
+                input_name(log->input), log->entry.line, GRID_MAX_LABEL_BYTES >> 10);
         }
     }
 }

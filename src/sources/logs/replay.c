@@ -37,7 +37,7 @@ static const struct log_kind *find_kind(struct input *input, const struct replay
     buffer_add_string(&wanted, "a log of counters (.blg, .csv, .tsv, .jsonl, .tacho, a capture) or "
                                "of events (.etl, .nettrace, JSON lines)");
     if (text_log_find_header(input) == HEADER_OUT_OF_REACH)
-        buffer_add_format(&wanted, "; it has no header within the limit of %d KB",
+        buffer_add_format(&wanted, "; it has no header or event within the limit of %d KB",
                           TEXT_LOG_MAX_TITLE_BYTES >> 10);
     input_refuse(input, buffer_string(&wanted), err);
     buffer_release(&wanted);

@@ -70,7 +70,7 @@ static void read_bias(struct text_header *header, struct text mark)
     header->bias_minutes = header->has_bias ? (int32_t)minutes : 0;
 }
 
-static struct text unquote(struct sheet_cell cell, struct buffer *name)
+static const struct buffer *unquote(struct sheet_cell cell, struct buffer *name)
 {
     buffer_truncate(name, 0);
     for (size_t i = 0; i < cell.text.size; i++) {
@@ -80,14 +80,15 @@ static struct text unquote(struct sheet_cell cell, struct buffer *name)
         i += cell.is_quoted &&
              bytes_start_with(bytes_from_text(text_skip(cell.text, i)), TEXT_OF("\"\""));
     }
-    return name->failed ? (struct text){0} : buffer_text(name);
+    return name;
 }
 
 /* The time is under the mark. Without one, it is in the first column that has another name than a
  * path, or else in the one before the first path. */
-static bool add_column(struct text_header *header, struct text name, struct grid *grid,
+static bool add_column(struct text_header *header, const struct buffer *heading, struct grid *grid,
                        struct error *err)
 {
+    struct text name = heading->failed ? (struct text){0} : buffer_text(heading);
     size_t index = header->column_count;
     bool has_time = header->time_column < index;
     struct path path;
@@ -96,7 +97,7 @@ static bool add_column(struct text_header *header, struct text name, struct grid
         return error_set(err, "more than the limit of %d columns", MAX_COLUMNS);
     if (!ARRAY_RESERVE(header->columns, header->column_capacity, index + 1))
         return error_no_memory(err);
-    header->columns[header->column_count++] = COLUMN_OTHER;
+    header->columns[header->column_count++] = heading->failed ? COLUMN_LONG : COLUMN_OTHER;
     if (path_parse(name, &path, err)) {
         if (!has_time && index > 0 && header->needed_count == 0)
             header->time_column = index - 1;

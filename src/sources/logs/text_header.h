@@ -3,7 +3,7 @@
 #include "sources/logs/grid.h"
 
 /* What a column is, when it is no place in the grid. */
-enum { COLUMN_OTHER = GRID_MAX_PLACES, COLUMN_OTHER_NAMED, COLUMN_TIME };
+enum { COLUMN_OTHER = GRID_MAX_PLACES, COLUMN_LONG, COLUMN_OTHER_NAMED, COLUMN_TIME };
 
 /* Start one as `{0}`. */
 struct text_header {

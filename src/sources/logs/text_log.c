@@ -232,6 +232,9 @@ static enum verdict read_time(struct text_log *log, struct row *row, struct shee
     if (log->style.is_order_assumed && is_dmy) {
         error_format(&row->cause, "'%.*s' has the day first, unlike PerfMon; give --date-order dmy",
                      TEXT_ARGS(text_head(cell.text, SHOWN_BYTES)));
+        if (input_size(log->input) > 0)
+            error_prefix(&row->cause, "past the limit of %d MB that such a file is read ahead",
+                         TEXT_STYLE_USUAL_LOOK >> 20);
         return ROW_FATAL;
     }
     error_format(&row->cause, "'%.*s' is no date%s", TEXT_ARGS(text_head(cell.text, SHOWN_BYTES)),
@@ -280,10 +283,11 @@ static enum verdict read_cell(struct text_log *log, struct row *row, size_t colu
                      log->header.column_count);
         return ROW_DAMAGED;
     }
-    if (role && *role == COLUMN_OTHER && cell.text.size > 0) {
+    if (role && (*role == COLUMN_OTHER || *role == COLUMN_LONG) && cell.text.size > 0) {
         log_say(log->options->log, LOG_LEVEL_WARNING,
-                "%s: column %zu is left out, since its heading is no counter path",
-                input_name(log->input), column + 1);
+                "%s: column %zu is left out, since its heading is %s", input_name(log->input),
+                column + 1,
+                *role == COLUMN_LONG ? "longer than the limit of 2048 bytes" : "no counter path");
         *role = COLUMN_OTHER_NAMED;
     }
     return ROW_WHOLE;

@@ -2,7 +2,7 @@
 
 #include "base/calendar.h"
 
-enum { SHOWN_BYTES = 40, PERFMON_LOOK_BYTES = 1 << 20 };
+enum { SHOWN_BYTES = 40 };
 
 enum remark { REMARK_NO_ZONE, REMARK_OWN_ZONE, REMARK_BACKWARDS, REMARK_NO_SECONDS };
 
@@ -91,7 +91,7 @@ bool text_style_settle(struct text_style *style, enum text_doubt doubt, struct s
 {
     bool is_usual = is_as_perfmon_writes(doubt, cell, header);
     /* typeperf's output is not kept waiting for what is all but certain. */
-    uint64_t usual_bytes = input_size(lines->input) > 0 ? PERFMON_LOOK_BYTES : 0;
+    uint64_t usual_bytes = input_size(lines->input) > 0 ? TEXT_STYLE_USUAL_LOOK : 0;
 
     if (doubt == DOUBT_MARK)
         error_format(err,

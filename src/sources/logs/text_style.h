@@ -5,6 +5,8 @@
 #include "sources/logs/replay.h"
 #include "sources/logs/text_header.h"
 
+enum { TEXT_STYLE_USUAL_LOOK = 1 << 20 }; /* bytes ahead, in a file that looks as PerfMon's do */
+
 struct text_style {
     enum date_order date_order;
     bool is_order_assumed; /* as PerfMon's own, with no date in sight to prove it */

@@ -165,7 +165,8 @@ static void *open_log(struct input *input, const struct replay_options *options,
     }
     self->input = input;
     self->options = options;
-    self->request = (struct event_request){.zone = options->zone, .code_page = options->code_page};
+    self->request = (struct event_request){
+        .zone = options->zone, .code_page = options->code_page, .log = options->log};
     for (const struct synthetic *next = options->synthetic ? options->synthetic
                                                            : &synthetic_built_in;
          next; next = next->next) {
@@ -211,10 +212,7 @@ static bool pump(struct trace_log *self, struct error *err)
                                           on_damage,
                                           self};
     enum pump_step step = events_pump(self->events, &handler, err);
-    const char *notice = events_take_notice(self->events);
 
-    if (notice)
-        log_say(self->options->log, LOG_LEVEL_INFO, "%s", notice);
     self->has_news = false;
     self->has_ended = step == PUMP_END;
     return step != PUMP_FAILED;

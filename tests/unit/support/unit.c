@@ -10,6 +10,10 @@
 #include <string.h>
 #include <uv.h>
 
+#ifndef _WIN32
+#include <sys/resource.h>
+#endif
+
 void unit_check_text(struct text actual, const char *expected, const char *file, int line)
 {
     if (text_is(actual, expected))
@@ -49,6 +53,30 @@ void unit_pause(unsigned turns)
     if (turns >= PATIENCE_MS / PAUSE_MS)
         fail_msg("waited in vain");
     uv_sleep(PAUSE_MS);
+}
+
+static void keep_line(void *context, enum log_level level, const char *message)
+{
+    struct unit_log *kept = context;
+    size_t size = strlen(kept->lines);
+
+    (void)level;
+    snprintf(kept->lines + size, sizeof kept->lines - size, "%s\n", message);
+}
+
+struct log *unit_log_start(struct unit_log *kept)
+{
+    *kept = (struct unit_log){{LOG_LEVEL_INFO, keep_line, kept}};
+    return &kept->log;
+}
+
+void unit_cap_memory(size_t megabytes)
+{
+#if defined(_WIN32) || defined(__SANITIZE_ADDRESS__)
+    (void)megabytes;
+#else
+    assert_int_equal(setrlimit(RLIMIT_DATA, &(struct rlimit){megabytes << 20, megabytes << 20}), 0);
+#endif
 }
 
 size_t unit_count(const char *string, const char *part)

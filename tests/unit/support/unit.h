@@ -2,6 +2,7 @@
 #pragma once
 #include "base/buffer.h"
 #include "base/error.h"
+#include "base/log.h"
 #include "base/text.h"
 
 /* cmocka wants these first. */
@@ -34,6 +35,17 @@ void unit_pause(unsigned turns);
 
 /* How many times the part is in the string. */
 size_t unit_count(const char *string, const char *part);
+
+struct unit_log {
+    struct log log;
+    char lines[2048]; /* all that was said, as far as it fits */
+};
+
+/* Empties it, and gives its log. */
+struct log *unit_log_start(struct unit_log *kept);
+
+/* For the rest of the program. It does nothing on Windows, or under a sanitizer. */
+void unit_cap_memory(size_t megabytes);
 
 /* Saves an input that a test has made in the folder TACHO_TEST_INPUTS, if that is set, for
  * scripts/fuzz to start from. */

@@ -18,7 +18,8 @@ struct etw_decoder {
     struct etw_catalog catalog;
     struct process_names processes;
     struct etw_payload payload;
-    struct error notice;
+    struct log *log;
+    bool has_told_of_cut, has_told_of_catalog, has_told_of_names;
     bool has_transfers;
     enum etl_kind transfer_kind;
 
@@ -38,6 +39,7 @@ struct etw_decoder *etw_decoder_new(const struct event_request *request, struct 
         return NULL;
     }
     decoder->scan = request->scan;
+    decoder->log = request->log;
     decoder->oracle = oracle;
     decoder->manifest.limit = TEXT_FILE_MAX_BYTES;
     for (size_t i = 0; i < request->manifest_count; i++) {
@@ -45,8 +47,8 @@ struct etw_decoder *etw_decoder_new(const struct event_request *request, struct 
             etw_decoder_free(decoder);
             return NULL;
         }
-        if (!etw_decoder_notice(decoder))
-            decoder->notice = *err;
+        if (err->message[0] != '\0')
+            log_say(request->log, LOG_LEVEL_WARNING, "%s", err->message);
     }
     return decoder;
 }
@@ -61,19 +63,6 @@ void etw_decoder_free(struct etw_decoder *decoder)
     etw_payload_release(&decoder->payload);
     buffer_release(&decoder->manifest);
     free(decoder);
-}
-
-const char *etw_decoder_notice(const struct etw_decoder *decoder)
-{
-    return decoder->notice.message[0] ? decoder->notice.message : NULL;
-}
-
-void etw_decoder_add_notice(struct etw_decoder *decoder, const struct error *notice)
-{
-    const struct error former = decoder->notice;
-
-    error_format(&decoder->notice, "%s%s%s", notice->message, former.message[0] ? "; also, " : "",
-                 former.message);
 }
 
 bool etw_decoder_find_provider(const struct etw_decoder *decoder, struct text name,
@@ -99,6 +88,11 @@ static void learn_process(struct etw_decoder *decoder, const struct etw_form *fo
     struct value program = etw_payload_find(&decoder->payload, "ImageName");
     if (pid.type == VALUE_LONG && program.type == VALUE_STRING)
         process_names_set(&decoder->processes, (uint32_t)pid.integer, program.text);
+    if (decoder->processes.added > PROCESS_NAMES_MAX)
+        log_warn_once(decoder->log, &decoder->has_told_of_names,
+                      "more than the limit of %d processes are named, so the oldest lose their "
+                      "names",
+                      PROCESS_NAMES_MAX);
 }
 
 /* The kernel's logger and its provider tell of the same transfers, and a trace may have both. */
@@ -242,26 +236,16 @@ static void tell_event(struct etw_decoder *decoder, const struct etl_record *rec
         etw_payload_add_header(&decoder->payload, record);
         event.fields = decoder->payload.fields;
         event.field_count = decoder->payload.count;
+        event.passed_limit = decoder->payload.passed_limit;
+        event_warn_if_cut(&event, decoder->log, &decoder->has_told_of_cut);
     }
     handler->on_event(handler->context, &event);
-}
-
-static void note_full_catalog(struct etw_decoder *decoder)
-{
-    struct error notice;
-
-    error_format(&notice,
-                 "the descriptions of events take more than the limit of %d MB, so further kinds "
-                 "have no fields",
-                 ETW_CATALOG_MAX_BYTES >> 20);
-    etw_decoder_add_notice(decoder, &notice);
 }
 
 void etw_decoder_tell(struct etw_decoder *decoder, const struct etl_record *record, int64_t time_ns,
                       const struct event_handler *handler)
 {
     bool is_wanted = time_ns >= decoder->scan.since_ns && time_ns < decoder->scan.until_ns;
-    bool was_full = decoder->catalog.is_full;
     struct etw_known known = etw_known_find(record);
 
     if (handler->on_transfer && known.role == ETW_NAMES_PROCESS &&
@@ -274,6 +258,9 @@ void etw_decoder_tell(struct etw_decoder *decoder, const struct etl_record *reco
         learn_forms(decoder, record);
     if (handler->on_event && is_wanted)
         tell_event(decoder, record, &known, time_ns, handler);
-    if (decoder->catalog.is_full && !was_full)
-        note_full_catalog(decoder);
+    if (decoder->catalog.is_full)
+        log_warn_once(decoder->log, &decoder->has_told_of_catalog,
+                      "the descriptions of events take more than the limit of %d MB, so further "
+                      "kinds have no fields",
+                      ETW_CATALOG_MAX_BYTES >> 20);
 }

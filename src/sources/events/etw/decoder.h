@@ -20,10 +20,6 @@ struct etw_decoder *etw_decoder_new(const struct event_request *request, struct 
 /* Accepts NULL. */
 void etw_decoder_free(struct etw_decoder *decoder);
 
-/* All that is to be said of the stream, or NULL: what is amiss in a manifest that was used all the
- * same, a limit that was passed, and what the stream has added. */
-const char *etw_decoder_notice(const struct etw_decoder *decoder);
-void etw_decoder_add_notice(struct etw_decoder *decoder, const struct error *notice);
 /* A provider of a manifest, or one that tacho knows, by its name. */
 bool etw_decoder_find_provider(const struct etw_decoder *decoder, struct text name,
                                struct guid *provider);

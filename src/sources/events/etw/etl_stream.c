@@ -42,13 +42,10 @@ static bool start(struct etl_stream *self, const struct event_request *request, 
 
     const struct etl_header *header = etl_file_header(self->file);
     self->untold_losses = header->events_lost;
-    if (header->buffers_lost > 0) {
-        struct error notice;
-
-        error_format(&notice, "Windows lost %" PRIu32 " buffers of events while it wrote %s",
-                     header->buffers_lost, self->name);
-        etw_decoder_add_notice(self->decoder, &notice);
-    }
+    if (header->buffers_lost > 0)
+        log_say(request->log, LOG_LEVEL_WARNING,
+                "Windows lost %" PRIu32 " buffers of events while it wrote %s",
+                header->buffers_lost, self->name);
     return true;
 }
 
@@ -88,18 +85,10 @@ static enum pump_step pump(void *stream, const struct event_handler *handler, st
     return step == ETL_STEP_END ? PUMP_END : PUMP_MORE;
 }
 
-static const char *notice(const void *stream)
-{
-    const struct etl_stream *self = stream;
-
-    return etw_decoder_notice(self->decoder);
-}
-
 const struct event_stream_class etl_stream_class = {
     .name = "a trace of ETW events",
     .is_at = is_at,
     .open = open_stream,
     .pump = pump,
     .close = close_stream,
-    .notice = notice,
 };

@@ -151,7 +151,7 @@ static void add_fields(struct reader *self, const struct setting *parent, unsign
 
         struct text name = attribute(data, "name");
         struct etw_field *field =
-            etw_draft_add(&self->draft, etw_catalog_keep(self->catalog, name));
+            etw_draft_add(&self->draft, etw_catalog_keep(self->catalog, name), depth);
         if (!field)
             return;
         if (!is_struct)
@@ -246,6 +246,7 @@ static void add_event(struct reader *self, const struct setting *provider,
     self->draft.provider = etw_catalog_keep(self->catalog, attribute(provider, "name"));
     self->draft.name = name_of(self, provider, event);
     self->draft.count = 0;
+    self->draft.passed_limit = NULL;
     if (template)
         add_fields(self, template, 0);
     else if (tid.size > 0)

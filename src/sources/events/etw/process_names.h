@@ -7,10 +7,11 @@
 enum { PROCESS_NAMES_MAX = 32768 }; /* then the oldest give way */
 
 struct process_names {
+    size_t added; /* those that gave way too */
+
     /* Private. */
     struct process_name *all;
     size_t capacity;
-    size_t added;
     struct map by_pid;
 };
 

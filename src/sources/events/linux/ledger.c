@@ -36,6 +36,8 @@ struct ledger {
     int64_t listed_ns; /* the end of the period that was listed last */
     uint64_t opened_ms;
     uint32_t dropped;
+    struct log *log;
+    bool has_told_of_limit;
 
     struct account *accounts;
     size_t count, capacity;
@@ -111,6 +113,9 @@ static void on_report(void *context, const struct socket_report *report)
 
     struct account *account = find_account(self, report);
     if (!account) {
+        if (self->count == MAX_ACCOUNTS)
+            log_warn_once(self->log, &self->has_told_of_limit,
+                          "the bytes of sockets past the limit of %d are lost", MAX_ACCOUNTS);
         if (self->handler)
             self->handler->on_lost(self->handler->context, 1);
         return;
@@ -127,7 +132,7 @@ static int64_t period_start(const struct ledger *self, int64_t time_ns)
     return time_ns - time_ns % self->period_ns;
 }
 
-struct ledger *ledger_open(const struct scan *scan, struct error *err)
+struct ledger *ledger_open(const struct scan *scan, struct log *log, struct error *err)
 {
     struct ledger *self = calloc(1, sizeof *self);
     int64_t window_ns = scan->window_ns;
@@ -140,6 +145,7 @@ struct ledger *ledger_open(const struct scan *scan, struct error *err)
         self->period_ns = LONGEST_PERIOD_NS;
     else
         self->period_ns = window_ns < SHORTEST_PERIOD_NS ? SHORTEST_PERIOD_NS : window_ns;
+    self->log = log;
     self->opened_ms = clock_monotonic_ns() / NS_PER_MS;
     self->diag = sock_diag_open(on_report, self, err);
     if (!self->diag || !sock_diag_list(self->diag, err) ||

@@ -12,20 +12,22 @@ struct live_tcp {
     struct error notice;
 };
 
-static bool start(struct live_tcp *self, const struct scan *scan, struct error *err)
+static bool start(struct live_tcp *self, const struct scan *scan, struct log *log,
+                  struct error *err)
 {
     const char *cause = self->obstacle.cause.message;
 
-    self->probe = probe_open(scan, &self->obstacle);
+    self->probe = probe_open(scan, log, &self->obstacle);
     if (self->probe)
         return true;
-    self->ledger = ledger_open(scan, err);
+    self->ledger = ledger_open(scan, log, err);
     if (!self->ledger)
         return error_wrap(err, "eBPF cannot be used (%s), and nor can the fallback", cause);
     error_format(&self->notice,
                  "TCP bytes come from sock_diag, as sums for each socket and with no process, "
                  "since eBPF cannot be used: %s",
                  cause);
+    log_say(log, LOG_LEVEL_WARNING, "%s", self->notice.message);
     return true;
 }
 
@@ -45,7 +47,7 @@ static void *open_stream(const struct event_request *request, struct input *inpu
         error_no_memory(err);
         return NULL;
     }
-    if (start(self, &request->scan, err))
+    if (start(self, &request->scan, request->log, err))
         return self;
     free(self);
     return NULL;
@@ -67,19 +69,11 @@ static void close_stream(void *stream)
     free(stream);
 }
 
-static const char *notice(const void *stream)
-{
-    const struct live_tcp *self = stream;
-
-    return self->ledger ? self->notice.message : NULL;
-}
-
 const struct event_stream_class live_tcp_class = {
     .name = "live TCP",
     .open = open_stream,
     .pump = pump,
     .close = close_stream,
-    .notice = notice,
 };
 
 void live_tcp_check(const struct source_options *options, struct findings *findings)
@@ -90,7 +84,7 @@ void live_tcp_check(const struct source_options *options, struct findings *findi
     struct finding *finding;
 
     (void)options;
-    if (!start(&trial, &(struct scan){.table = TABLE_TCP, .may_merge = true}, &err))
+    if (!start(&trial, &(struct scan){.table = TABLE_TCP, .may_merge = true}, NULL, &err))
         finding = findings_add(findings, VERDICT_LIMITED, subject, "%s", err.message);
     else if (trial.ledger)
         finding = findings_add(findings, VERDICT_LIMITED, subject, "%s", trial.notice.message);

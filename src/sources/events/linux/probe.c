@@ -39,6 +39,8 @@ struct probe {
     struct loaded_probe loaded;
     int64_t clock_shift_ns;
     uint64_t lost; /* as far as it has been told */
+    struct log *log;
+    bool has_told_of_ring;
 
     struct bank banks[2]; /* the first is in use */
     size_t table_count;   /* in each */
@@ -212,7 +214,7 @@ static bool start(struct probe *self, const struct scan *scan, struct obstacle *
            open_ring(self, &obstacle->cause);
 }
 
-struct probe *probe_open(const struct scan *scan, struct obstacle *obstacle)
+struct probe *probe_open(const struct scan *scan, struct log *log, struct obstacle *obstacle)
 {
     struct probe *self = calloc(1, sizeof *self);
 
@@ -221,6 +223,7 @@ struct probe *probe_open(const struct scan *scan, struct obstacle *obstacle)
         error_no_memory(&obstacle->cause);
         return NULL;
     }
+    self->log = log;
     self->banks[0].descriptor = self->banks[1].descriptor = self->ring_poll = -1;
     if (start(self, scan, obstacle))
         return self;
@@ -292,6 +295,10 @@ static void tell_lost(struct probe *self)
     uint64_t lost = 0;
 
     self->bpf.bpf_map_lookup_elem(self->loaded.lost, &(uint32_t){0}, &lost);
+    if (lost > 0)
+        log_warn_once(self->log, &self->has_told_of_ring,
+                      "TCP events are lost, since more than the limit of %d MB wait in the ring",
+                      (int)(self->plan.ring_bytes >> 20));
     lost += probe_skipped_runs(&self->loaded, &self->bpf);
     if (lost > self->lost) {
         self->handler->on_lost(self->handler->context, lost - self->lost);

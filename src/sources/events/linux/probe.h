@@ -1,5 +1,6 @@
 /* TCP transfers as an eBPF program sees them: every call of every process on the machine. */
 #pragma once
+#include "base/log.h"
 #include "model/event.h"
 #include "query/scan.h"
 
@@ -12,7 +13,7 @@ struct obstacle {
 struct probe;
 
 /* NULL on failure. It counts from the moment that it returns. */
-struct probe *probe_open(const struct scan *scan, struct obstacle *obstacle);
+struct probe *probe_open(const struct scan *scan, struct log *log, struct obstacle *obstacle);
 void probe_close(struct probe *probe);
 
 /* As a stream's pump. */

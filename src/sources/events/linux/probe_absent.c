@@ -1,9 +1,10 @@
 /* Takes the place of the probe in a build without eBPF. */
 #include "sources/events/linux/probe.h"
 
-struct probe *probe_open(const struct scan *scan, struct obstacle *obstacle)
+struct probe *probe_open(const struct scan *scan, struct log *log, struct obstacle *obstacle)
 {
     (void)scan;
+    (void)log;
     error_format(&obstacle->cause, "this tacho was built without it");
     obstacle->repair = "build it again where there are clang and libbpf's headers";
     return NULL;

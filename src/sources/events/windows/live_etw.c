@@ -16,6 +16,8 @@ struct live {
     struct listener listener;
     struct etw_decoder *decoder;
     struct buffer description;
+    struct log *log;
+    bool has_told_of_buffers, has_told_of_queue;
 };
 
 static void close_stream(void *stream)
@@ -38,6 +40,8 @@ static struct live *open_with(const struct event_request *request,
 {
     struct live *self = calloc(1, sizeof *self);
 
+    if (self)
+        self->log = request->log;
     if (!self || !(self->listener.queue = record_queue_new(BATCH_BYTES)))
         error_no_memory(err);
     else if ((self->decoder = etw_decoder_new(
@@ -101,17 +105,12 @@ static bool find_provider(struct live *self, struct text name, struct guid *prov
                     etw_decoder_find_provider(self->decoder, name, provider) ||
                     providers_find(name, provider, &nearest);
 
-    if (!is_known) {
-        struct error notice;
-
-        error_format(&notice,
-                     "no provider called %.*s is registered, so it is taken for one of EventSource "
-                     "or TraceLogging%s%s",
-                     TEXT_ARGS(name),
-                     nearest.size > 0 ? "; the nearest that is registered is " : "",
-                     nearest.size > 0 ? buffer_string(&nearest) : "");
-        etw_decoder_add_notice(self->decoder, &notice);
-    }
+    if (!is_known)
+        log_say(self->log, LOG_LEVEL_WARNING,
+                "no provider called %.*s is registered, so it is taken for one of EventSource "
+                "or TraceLogging%s%s",
+                TEXT_ARGS(name), nearest.size > 0 ? "; the nearest that is registered is " : "",
+                nearest.size > 0 ? buffer_string(&nearest) : "");
     buffer_release(&nearest);
     return is_known || providers_derive(name, provider, err);
 }
@@ -149,6 +148,21 @@ static void *open_events(const struct event_request *request, struct input *inpu
 
 /* --- Both ----------------------------------------------------------------------------------- */
 
+static void tell_lost(struct live *self, uint64_t by_windows, uint64_t unqueued,
+                      const struct event_handler *handler)
+{
+    if (by_windows > 0)
+        log_warn_once(self->log, &self->has_told_of_buffers,
+                      "Windows loses events that pass the limit of %d MB of the session's buffers",
+                      SESSION_BUFFER_BYTES >> 20);
+    if (unqueued > 0)
+        log_warn_once(self->log, &self->has_told_of_queue,
+                      "events are lost, since more than the limit of %d MB wait for the query",
+                      BATCH_BYTES >> 20);
+    if (by_windows + unqueued > 0)
+        handler->on_lost(handler->context, by_windows + unqueued);
+}
+
 static enum pump_step pump(void *stream, const struct event_handler *handler, struct error *err)
 {
     struct live *self = stream;
@@ -158,24 +172,15 @@ static enum pump_step pump(void *stream, const struct event_handler *handler, st
     struct etl_record record;
     int64_t time_ns;
 
-    lost += record_queue_take(self->listener.queue, EVENT_STREAM_WAIT_MS);
-
+    uint64_t unqueued = record_queue_take(self->listener.queue, EVENT_STREAM_WAIT_MS);
     int64_t taken_ns = clock_utc_ns();
     while (record_queue_next(self->listener.queue, &record))
         etw_decoder_tell(self->decoder, &record,
                          calendar_from_filetime(record.ticks, &time_ns) ? time_ns : taken_ns,
                          handler);
-    if (lost > 0)
-        handler->on_lost(handler->context, lost);
+    tell_lost(self, lost, unqueued, handler);
     handler->on_progress(handler->context, taken_ns - EVENT_STREAM_DELAY_MS * NS_PER_MS);
     return is_running ? PUMP_MORE : PUMP_FAILED;
-}
-
-static const char *notice(const void *stream)
-{
-    const struct live *self = stream;
-
-    return etw_decoder_notice(self->decoder);
 }
 
 const struct event_stream_class live_tcp_class = {
@@ -190,5 +195,4 @@ const struct event_stream_class live_etw_class = {
     .open = open_events,
     .pump = pump,
     .close = close_stream,
-    .notice = notice,
 };

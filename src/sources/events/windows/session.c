@@ -9,7 +9,8 @@
 /* A session outlives its process, and an object does not: this one exists while a tacho has it. */
 #define CLAIM_NAME L"Global\\" SESSION_NAME "-etw-session"
 
-enum { BUFFER_KILOBYTES = 128, MAX_BUFFERS = 256, FLUSH_SECONDS = 1, CLOCK_SYSTEM_TIME = 2 };
+enum { BUFFER_KILOBYTES = 128, MAX_BUFFERS = SESSION_BUFFER_BYTES / 1024 / BUFFER_KILOBYTES };
+enum { FLUSH_SECONDS = 1, CLOCK_SYSTEM_TIME = 2 };
 
 /* A machine has one session of a name, so this is one of a process. */
 static struct {

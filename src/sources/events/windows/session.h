@@ -6,7 +6,10 @@
 
 #define SESSION_NAME "tacho"
 
-enum { SESSION_MAX_WISHES = 64 }; /* of one listener */
+enum {
+    SESSION_MAX_WISHES = 64, /* of one listener */
+    SESSION_BUFFER_BYTES = 32 << 20,
+};
 
 /* Start one with its queue, and keep it in place until it leaves. */
 struct listener {

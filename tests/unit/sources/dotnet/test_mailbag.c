@@ -30,7 +30,10 @@ TEST(events_are_copied_until_it_is_full_and_then_counted)
     const struct field fields[] = {{TEXT_OF("item"), value_string((struct text){text, SIZE})},
                                    {TEXT_OF("price"), value_long(7)}};
     struct mailbag bag = {0};
+    struct unit_log said;
+    struct mailbag_warnings warnings = {unit_log_start(&said)};
 
+    unit_cap_memory(64);
     for (int round = 0; round < 2; round++) {
         struct receipt receipt = {0};
 
@@ -39,10 +42,12 @@ TEST(events_are_copied_until_it_is_full_and_then_counted)
             mailbag_add(&bag, &(struct event){0, TEXT_OF("Shop"), {0}, id, 1, fields, 2});
         text[0] = '?';
         mailbag_deliver(&bag,
-                        &(struct event_handler){on_event, NULL, NULL, on_lost, NULL, &receipt});
+                        &(struct event_handler){on_event, NULL, NULL, on_lost, NULL, &receipt},
+                        &warnings);
         assert_int_equal(receipt.events, 15);
         assert_int_equal(receipt.lost, 5);
     }
+    assert_int_equal(unit_count(said.lines, "the limit of 16 MB"), 1);
     mailbag_release(&bag);
 }
 

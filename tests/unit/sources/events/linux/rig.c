@@ -45,6 +45,7 @@ void open_watch(struct watch *watch, struct scan scan)
     pid_t pid = getpid();
 
     *watch = (struct watch){.request.scan = scan};
+    watch->request.log = unit_log_start(&watch->said);
     memcpy(watch->peer.s6_addr + 10,
            (uint8_t[]){0xFF, 0xFF, 127, (uint8_t)(pid >> 8 | 128), (uint8_t)pid, ++serial}, 6);
     watch->stream = live_tcp_class.open(&watch->request, NULL, &err);

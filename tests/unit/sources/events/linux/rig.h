@@ -12,6 +12,7 @@ enum { ALL_COLUMNS = (1 << TCP_COLUMNS) - 1 };
 /* A stream, and what it has told of one peer. */
 struct watch {
     struct event_request request;
+    struct unit_log said;
     void *stream;
     struct in6_addr peer;
     uint16_t local_port; /* if not 0, only this port's transfers count */

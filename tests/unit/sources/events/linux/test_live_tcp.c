@@ -28,8 +28,8 @@ static void open_with_ebpf(struct watch *watch, struct scan scan)
     if (geteuid() != 0)
         skip();
     open_watch(watch, scan);
-    if (live_tcp_class.notice(watch->stream)) {
-        print_message("%s\n", live_tcp_class.notice(watch->stream));
+    if (watch->said.lines[0] != '\0') {
+        print_message("%s", watch->said.lines);
         live_tcp_class.close(watch->stream);
         skip();
     }
@@ -176,7 +176,7 @@ TEST(sendfile_and_splice_count_as_far_as_the_probe_says)
 
     open_with_ebpf(&watch, summed);
 
-    struct probe *probe = probe_open(&summed, &obstacle);
+    struct probe *probe = probe_open(&summed, NULL, &obstacle);
     bool sees_splice = probe_sees_splice(probe);
     probe_close(probe);
     move_without_copying(&watch);
@@ -272,6 +272,7 @@ TEST(what_finds_no_room_in_the_ring_is_counted_as_lost)
     enum { CALLS = 40 * 4000 };
     struct watch watch;
 
+    unit_cap_memory(256);
     open_with_ebpf(&watch, streamed);
 
     struct pair pair = connect_pair(&watch, AF_INET);
@@ -280,6 +281,7 @@ TEST(what_finds_no_room_in_the_ring_is_counted_as_lost)
     catch_up(&watch);
     assert_in_range(watch.received, 1, CALLS - 1);
     assert_true(watch.received + watch.lost >= CALLS);
+    assert_int_equal(unit_count(watch.said.lines, "the limit of 8 MB"), 1);
 
     watch.received = 0;
     exchange(pair, 5, 6);

@@ -15,7 +15,7 @@ static void open_unprivileged(struct watch *watch, struct scan scan)
     assert_int_equal(seteuid(user == 0 ? NOBODY : user), 0);
     open_watch(watch, scan);
     assert_int_equal(seteuid(user), 0);
-    assert_contains(live_tcp_class.notice(watch->stream), "come from sock_diag");
+    assert_contains(watch->said.lines, "come from sock_diag");
 }
 
 /* Notices leave the kernel from a queue of work, so progress does not vouch for them. */

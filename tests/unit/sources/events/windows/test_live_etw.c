@@ -15,6 +15,7 @@
 struct stream {
     const char *provider;
     struct event_request request;
+    struct unit_log said;
     void *live;
     struct event_rig rig;
     struct error err;
@@ -24,6 +25,7 @@ struct stream {
 static bool open_stream(struct stream *stream, const char *provider)
 {
     *stream = (struct stream){provider, event_rig_request(provider ? TABLE_EVENTS : TABLE_TCP)};
+    stream->request.log = unit_log_start(&stream->said);
     stream->request.providers = &stream->provider;
     stream->request.provider_count = provider ? 1 : 0;
     stream->live =
@@ -163,7 +165,7 @@ TEST(a_registered_provider_is_described_by_windows_once)
     struct stream dns;
 
     assert_true(open_stream(&dns, "microsoft-windows-dns-client"));
-    assert_null(live_etw_class.notice(dns.live));
+    assert_string_equal(dns.said.lines, "");
     replay(path);
     pump(&dns);
     assert_int_equal(
@@ -187,7 +189,7 @@ TEST(any_other_name_is_hashed_as_eventsource_does)
     close_stream(&mine);
 
     assert_true(open_stream(&mine, "Microsoft-Windows-DNS-Clint"));
-    assert_contains(live_etw_class.notice(mine.live), "is Microsoft-Windows-DNS-Client");
+    assert_contains(mine.said.lines, "is Microsoft-Windows-DNS-Client");
     close_stream(&mine);
 }
 
@@ -247,6 +249,8 @@ TEST(what_windows_or_the_queue_loses_is_counted)
     pump(&tcp);
     assert_in_range(tcp.rig.count, 1, COUNT - 1);
     assert_int_equal(tcp.rig.count + tcp.rig.lost, COUNT + 8);
+    assert_int_equal(unit_count(tcp.said.lines, "the limit of 32 MB of the session's buffers"), 1);
+    assert_int_equal(unit_count(tcp.said.lines, "the limit of 16 MB wait"), 1);
     close_stream(&tcp);
 }
 
