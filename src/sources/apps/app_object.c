@@ -5,6 +5,7 @@
 #include "model/total.h"
 #include "sources/apps/shown.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -225,7 +226,21 @@ static bool renew_schema(struct app_object *object, const struct app_listener *l
     return true;
 }
 
-static size_t add_row(struct frame *frame, struct member *member)
+static void report_overflow(const struct app_listener *listener, const struct declaration *declared,
+                            const struct tacho_counter *counter)
+{
+    char subject[3 * (SEGMENT_MAX_NAME + 2)];
+    struct error cause;
+
+    snprintf(subject, sizeof subject, "\\%s(%s)\\%s", declared->object, declared->instance,
+             counter->name);
+    error_format(&cause, "it has no value: %s", shown_refusal(counter->kind));
+    if (listener->problem)
+        listener->problem(listener->context, subject, &cause);
+}
+
+static size_t add_row(struct frame *frame, struct member *member,
+                      const struct app_listener *listener)
 {
     const struct copy *copy = member->copy;
     size_t row =
@@ -237,10 +252,14 @@ static size_t add_row(struct frame *frame, struct member *member)
     struct cell *row_cells = frame_edit_cells(frame, row);
     for (size_t c = 0; row_cells && c < copy->declaration.count; c++) {
         struct place *place = &member->places[c];
+        const struct tacho_counter *counter = &copy->declaration.counters[c];
         struct cell cells[KIND_MAX_SHOWN];
 
-        shown_cells(copy->declaration.counters[c].kind, &copy->words[c * SEGMENT_WORDS],
-                    copy->taken_ns, &place->memory, cells);
+        if (!shown_cells(counter->kind, &copy->words[c * SEGMENT_WORDS], copy->taken_ns,
+                         &place->memory, cells)) {
+            report_overflow(listener, &copy->declaration, counter);
+            continue;
+        }
         for (size_t i = 0; i < place->count; i++)
             row_cells[place->columns[i]] = cells[i];
     }
@@ -288,7 +307,7 @@ void app_object_show(struct app_object *object, const struct app_listener *liste
     for (size_t i = 0; i < object->member_count; i++) {
         struct member *member = object->members[i];
 
-        total_take(object->total, frame, add_row(frame, member),
+        total_take(object->total, frame, add_row(frame, member, listener),
                    member->copy->header.opened_ns >= object->shown_ns);
     }
 

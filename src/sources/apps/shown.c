@@ -49,34 +49,50 @@ static uint64_t low_signed(uint64_t word, unsigned bits)
 }
 
 /* Follows a sum of which only the lowest bits are known. Shards are not copied at one instant, so
- * it can seem to fall a little: then it waits. */
-static uint64_t carry(struct shown_memory *memory, uint64_t sum, unsigned bits)
+ * it can seem to fall a little: then it waits. One that seems to fall by more has risen by over
+ * half its range, perhaps by several ranges more, and that step is refused. */
+static bool carry(struct shown_memory *memory, uint64_t sum, unsigned bits)
 {
     uint64_t range = UINT64_C(1) << bits;
-    uint64_t step = (sum - memory->sum) & (range - 1);
+    uint64_t step = (sum - memory->sum - memory->skipped_sum) & (range - 1);
+    bool waits = !memory->skips_next && step >= range - UINT32_MAX;
+    bool is_refused = memory->skips_next || (memory->has_sum && !waits && step >= range / 2);
 
-    if (step < range - (memory->has_sum ? range / 2 : UINT32_MAX))
-        memory->sum += step;
+    if (!waits)
+        *(is_refused ? &memory->skipped_sum : &memory->sum) += step;
     memory->has_sum = true;
-    return memory->sum;
+    memory->skips_next = false;
+    return !is_refused;
 }
 
 /* The second word may be some observations ahead or behind. The first knows its own count. */
-static struct cell observations(const uint64_t words[SEGMENT_WORDS], struct shown_memory *memory)
+static bool observations(const uint64_t words[SEGMENT_WORDS], struct shown_memory *memory,
+                         struct cell *cell)
 {
     uint64_t count = words[1] + low_signed(words[0] - words[1], SEGMENT_COUNT_BITS);
-    uint64_t sum = (words[0] - count) >> SEGMENT_COUNT_BITS;
+    bool is_sound =
+        carry(memory, (words[0] - count) >> SEGMENT_COUNT_BITS, 64 - SEGMENT_COUNT_BITS);
+    uint64_t step = count - memory->count - memory->skipped_count;
 
-    return pair(carry(memory, sum, 64 - SEGMENT_COUNT_BITS), count);
+    *(is_sound ? &memory->count : &memory->skipped_count) += step;
+    *cell = pair(memory->sum, memory->count);
+    return is_sound;
 }
 
-/* The ends less the beginnings, as if all that is in progress ended now. */
-static uint64_t busy_us(uint64_t word, uint64_t now_us, struct shown_memory *memory)
+/* The ends less the beginnings, as if all that is in progress ended now. A copy can have a few ends
+ * without their beginnings, but a count far below 0 has overflowed. */
+static bool busy_time(uint64_t word, uint64_t now_us, struct shown_memory *memory,
+                      struct cell *cell)
 {
     uint64_t at_work = low_signed(word, SEGMENT_WORK_BITS);
     uint64_t stamps = (word - at_work) >> SEGMENT_WORK_BITS;
+    bool has_overflowed = (int64_t)at_work <= -UINT16_MAX;
+    bool is_sound =
+        !has_overflowed && carry(memory, stamps + at_work * now_us, 64 - SEGMENT_WORK_BITS);
 
-    return carry(memory, stamps + at_work * now_us, 64 - SEGMENT_WORK_BITS);
+    memory->skips_next = has_overflowed;
+    *cell = pair(memory->sum * TICKS_PER_US, now_us * TICKS_PER_US);
+    return is_sound;
 }
 
 /* A copy can have an item's leaving without its coming. */
@@ -85,7 +101,7 @@ static uint64_t level(const uint64_t words[SEGMENT_WORDS])
     return words[0] - words[1] > INT64_MAX ? 0 : words[0] - words[1];
 }
 
-void shown_cells(enum tacho_kind kind, const uint64_t words[SEGMENT_WORDS], uint64_t now_ns,
+bool shown_cells(enum tacho_kind kind, const uint64_t words[SEGMENT_WORDS], uint64_t now_ns,
                  struct shown_memory *memory, struct cell cells[KIND_MAX_SHOWN])
 {
     uint64_t clock = now_ns / NS_PER_TICK;
@@ -110,11 +126,17 @@ void shown_cells(enum tacho_kind kind, const uint64_t words[SEGMENT_WORDS], uint
     case TACHO_DURATION:
     case TACHO_AVERAGE:
     case TACHO_RATIO:
-        cells[0] = observations(words, memory);
-        break;
+        return observations(words, memory, &cells[0]);
     case TACHO_BUSY:
-        cells[0] = pair(busy_us(words[0], now_ns / NS_PER_US, memory) * TICKS_PER_US,
-                        now_ns / NS_PER_US * TICKS_PER_US);
-        break;
+        return busy_time(words[0], now_ns / NS_PER_US, memory, &cells[0]);
     }
+    return true;
+}
+
+const char *shown_refusal(enum tacho_kind kind)
+{
+    if (kind != TACHO_BUSY)
+        return "its observations between two reads add up to more than the limit of 2^51";
+    return "it passed the limit of 524287 jobs in progress or the limit of 100 days of busy time "
+           "between two reads, or more jobs have ended than began";
 }

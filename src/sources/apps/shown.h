@@ -24,10 +24,18 @@ size_t shown_expand(const struct tacho_counter *counter, struct shown shown[KIND
 
 /* What is remembered of one declared counter of one instance. Start as `{0}`. */
 struct shown_memory {
-    uint64_t sum; /* carried on past the bits that it has in the segment */
+    uint64_t sum;   /* carried on past the bits that it has in the segment */
+    uint64_t count; /* of the observations in it */
+    /* What came in intervals that passed a limit, and is no part of those two. */
+    uint64_t skipped_sum, skipped_count;
     bool has_sum;
+    bool skips_next; /* the last read could not be followed, so nor can the step from it */
 };
 
-/* Makes the cells, in the same order, from the counter's words as they were at now_ns. */
-void shown_cells(enum tacho_kind kind, const uint64_t words[SEGMENT_WORDS], uint64_t now_ns,
+/* Makes the cells, in the same order, from the counter's words as they were at now_ns. False if
+ * the words show that a limit was passed: what came in this interval is then left out, for good.
+ */
+bool shown_cells(enum tacho_kind kind, const uint64_t words[SEGMENT_WORDS], uint64_t now_ns,
                  struct shown_memory *memory, struct cell cells[KIND_MAX_SHOWN]);
+/* The cause in words, when shown_cells is false. */
+const char *shown_refusal(enum tacho_kind kind);
