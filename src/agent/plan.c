@@ -235,6 +235,7 @@ bool plan_report(const struct plan *plan, struct log *log)
          remark = remark->next)
         log_say(log, remark->is_mistake ? LOG_LEVEL_ERROR : LOG_LEVEL_WARNING, "%s", remark->text);
     if (count > SETTINGS_MAX_REMARKS)
-        log_say(log, LOG_LEVEL_ERROR, "and %zu more mistakes", count - SETTINGS_MAX_REMARKS);
+        log_say(log, LOG_LEVEL_ERROR, "and %zu more mistake%s", count - SETTINGS_MAX_REMARKS,
+                count == SETTINGS_MAX_REMARKS + 1 ? "" : "s");
     return count == 0;
 }

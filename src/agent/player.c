@@ -29,6 +29,7 @@ static void note_damage(const struct reading *reading, struct damage *damage)
 
     for (size_t position = 0; (problem = reading_next_problem(reading, &position));)
         damage_note(damage, problem->subject, problem->cause.message);
+    damage->count += reading_problems_left_out(reading);
 }
 
 static enum replay_step read_moment(struct player *player, struct damage *damage, struct error *err)
@@ -60,9 +61,8 @@ static void feed_tracker(struct player *player, struct damage *damage)
     tracker_feed(player->tracker, player->reading);
     if (tracker_counts(player->tracker).dropped == before)
         return;
-    error_format(
-        &cause, "values at %s are left out, past the limit of %d series or for want of memory",
-        calendar_rfc3339(reading_question(player->reading).time_ns).string, TRACKER_MAX_SERIES);
+    error_format(&cause, "values at %s are left out, " TRACKER_LIMITS,
+                 calendar_rfc3339(reading_question(player->reading).time_ns).string);
     damage_note(damage, input_name(replay_input(player->replay)), cause.message);
 }
 

@@ -41,12 +41,35 @@ static struct known_problem *find_place(struct problems *problems, const char *s
     return spare;
 }
 
+/* A read that asked for less says nothing about a problem of another. */
+static bool covers(const struct reading *reading, uint32_t due)
+{
+    struct question question = reading_question(reading);
+
+    return (due & selection_intervals(question.selection) & ~question.due) == 0;
+}
+
+static void note_overflow(struct problems *problems, const struct reading *reading, struct log *log)
+{
+    static const char subject[] = "further problems";
+    struct error cause;
+
+    if (reading_problems_left_out(reading) > 0) {
+        error_format(&cause, "those past the limit of %d in one read are only counted",
+                     READING_MAX_PROBLEMS);
+        fault_raise(&problems->overflow, log, subject, cause.message);
+        problems->overflow_due = reading_question(reading).due;
+    } else if (covers(reading, problems->overflow_due)) {
+        fault_clear(&problems->overflow, log, subject);
+    }
+}
+
 size_t problems_note(struct problems *problems, const struct reading *reading, struct log *log)
 {
     uint32_t due = reading_question(reading).due;
-    uint32_t all = selection_intervals(reading_question(reading).selection);
     const struct problem *problem;
-    size_t count = 0;
+    size_t left_out = reading_problems_left_out(reading);
+    size_t count = left_out;
 
     for (size_t position = 0; (problem = reading_next_problem(reading, &position));) {
         if (problem->is_notice) {
@@ -66,10 +89,10 @@ size_t problems_note(struct problems *problems, const struct reading *reading, s
     for (size_t i = 0; i < problems->count; i++) {
         struct known_problem *known = &problems->known[i];
 
-        /* A read that asked for less says nothing about it. */
-        if (!known->is_in_reading && (known->due & all & ~due) == 0)
+        if (!known->is_in_reading && left_out == 0 && covers(reading, known->due))
             fault_clear(&known->fault, log, known->subject);
         known->is_in_reading = false;
     }
+    note_overflow(problems, reading, log);
     return count;
 }

@@ -8,7 +8,9 @@ struct problems {
     struct known_problem *known;
     size_t count;
     size_t capacity;
-    struct mishap last; /* with its subject */
+    struct fault overflow;
+    uint32_t overflow_due; /* of the last read that had too many */
+    struct mishap last;    /* with its subject */
 };
 
 void problems_release(struct problems *problems);

@@ -106,7 +106,7 @@ static void count_series(struct sampler *self)
 
     if (counts.dropped > self->counted.dropped)
         fault_raise(&self->series_loss, self->setup.log, "series",
-                    "some are lost: past the limit of 1000000, or out of memory");
+                    "some are lost: " TRACKER_LIMITS);
     else if (counts.repeats > self->counted.repeats)
         fault_raise(&self->series_loss, self->setup.log, "series",
                     "some are lost: a source gives one instance twice, and the first counts");

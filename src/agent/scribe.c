@@ -123,7 +123,11 @@ void scribe_write(struct scribe *scribe, const char *line)
     uv_mutex_lock(&scribe->lock);
     bool is_first = scribe->size == 0;
     if (scribe->size + size > sizeof scribe->lines) {
-        divert(scribe, line, &(struct error){"its file's disk does not answer"});
+        struct error cause;
+
+        error_format(&cause, "its file's disk does not answer, and the limit of %d KB waits for it",
+                     MAX_WAITING_BYTES >> 10);
+        divert(scribe, line, &cause);
     } else {
         memcpy(scribe->lines + scribe->size, line, size);
         scribe->size += size;

@@ -26,8 +26,9 @@ static bool is_named(const char *name, const char *pattern)
 static bool is_xml(const char *name, struct text content)
 {
     content = text_trim(content);
-    return content.size > 0 ? content.data[0] == '<'
-                            : is_named(name, "*.config") || is_named(name, "*.xml");
+    return content.size > 0
+               ? content.data[0] == '<' && !text_is(text_head(content, 2), "<<") /* YAML's merge */
+               : is_named(name, "*.config") || is_named(name, "*.xml");
 }
 
 static bool load_xml(struct settings *settings, const char *name, struct text content)

@@ -16,6 +16,7 @@ static struct draft_object *object_for(struct draft *draft, const struct batch *
 
     while (object && object->key != birth->object_key)
         object = object->next;
+    draft->has_met_large_object |= birth->object.size > OBJECT_MAX_BYTES;
     if (object || !(object = malloc(sizeof *object)))
         return object;
     *object =

@@ -55,7 +55,8 @@ struct draft {
     size_t member_count;
     struct draft_object *objects;
     size_t series_count;
-    size_t growth; /* bytes that it has gained since it was last restarted */
+    size_t growth;             /* bytes that it has gained since it was last restarted */
+    bool has_met_large_object; /* past OBJECT_MAX_BYTES, whose samples are not kept */
 
     /* Private. */
     size_t order_count;
@@ -67,7 +68,8 @@ struct draft {
 };
 
 /* Adds a round of the batch; there must be room for it. Every round of every batch must be added,
- * in order. Returns how many samples were kept: all, unless memory ran out. */
+ * in order. Returns how many samples were kept: all, unless memory ran out or an object is too
+ * large. */
 size_t draft_add(struct draft *draft, const struct batch *batch, const struct batch_round *round);
 /* Moves the mark to the end. */
 void draft_mark(struct draft *draft);

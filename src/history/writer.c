@@ -178,7 +178,11 @@ bool writer_add(struct writer *writer, const struct batch *batch, struct error *
         size_t kept = draft_add(&writer->draft, batch, round);
         writer->unsaved += kept;
         writer->counts.dropped += round->sample_count - kept;
-        if (kept < round->sample_count)
+        if (kept < round->sample_count && writer->draft.has_met_large_object)
+            is_fine =
+                error_set(err, "an object's counters take more than the limit of %d MB to describe",
+                          OBJECT_MAX_BYTES >> 20);
+        else if (kept < round->sample_count)
             is_fine = error_no_memory(err);
     }
     return is_fine;

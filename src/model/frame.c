@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_TEXT_BYTES = 256 << 20 };
+enum { LABEL_ROOM = 1 << 20 }; /* past the limit, so that the last row has all its labels */
 
 /* Its name and then its labels lie in frame.texts. A label is a key and a value, each ended by
  * NUL. */
@@ -27,7 +27,8 @@ static bool reserve_row(struct frame *frame)
 {
     size_t count = frame->row_count + 1;
 
-    return count <= FRAME_MAX_ROWS && ARRAY_RESERVE(frame->rows, frame->row_capacity, count) &&
+    return count <= FRAME_MAX_ROWS && frame->texts.size <= FRAME_MAX_TEXT_BYTES &&
+           ARRAY_RESERVE(frame->rows, frame->row_capacity, count) &&
            ARRAY_RESERVE(frame->cells, frame->cell_capacity,
                          count * frame->schema->counter_count + 1);
 }
@@ -48,7 +49,7 @@ struct frame *frame_new(const struct schema *schema)
     if (!frame)
         return NULL;
     frame->schema = schema;
-    frame->texts.limit = MAX_TEXT_BYTES;
+    frame->texts.limit = FRAME_MAX_TEXT_BYTES + LABEL_ROOM;
     if (!reserve_row(frame)) {
         frame_free(frame);
         return NULL;

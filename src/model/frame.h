@@ -9,7 +9,8 @@
 
 enum {
     FRAME_MAX_ROWS = 1000000,
-    FRAME_MAX_NAME = 1024, /* bytes of a name or a label; the rest is cut */
+    FRAME_MAX_TEXT_BYTES = 256 << 20, /* of all names and labels */
+    FRAME_MAX_NAME = 1024,            /* bytes of a name or a label; the rest is cut */
 };
 
 /* The row of an instance that there was no room for. Every call accepts it and does nothing. */

@@ -42,6 +42,7 @@ struct reading {
     size_t answer_capacity;
     struct problem *problems;
     size_t problem_count;
+    size_t problems_left_out;
     size_t problem_capacity;
 };
 
@@ -101,7 +102,7 @@ void reading_begin(struct reading *reading, struct question question)
     reading->recorded = (struct recorded){ALL_INTERVALS};
     reading->answer_count = 0;
     reading->host = reading->own_host;
-    reading->problem_count = 0;
+    reading->problem_count = reading->problems_left_out = 0;
 }
 
 struct question reading_question(const struct reading *reading)
@@ -361,8 +362,10 @@ void reading_problem(struct reading *reading, const struct error *cause, const c
     va_list args;
 
     if (reading->problem_count == READING_MAX_PROBLEMS ||
-        !ARRAY_RESERVE(reading->problems, reading->problem_capacity, reading->problem_count + 1))
+        !ARRAY_RESERVE(reading->problems, reading->problem_capacity, reading->problem_count + 1)) {
+        reading->problems_left_out++;
         return;
+    }
 
     struct problem *problem = &reading->problems[reading->problem_count++];
     *problem = (struct problem){.cause = *cause};
@@ -392,6 +395,11 @@ const struct frame *reading_next_frame(const struct reading *reading, size_t *po
 const struct problem *reading_next_problem(const struct reading *reading, size_t *position)
 {
     return *position < reading->problem_count ? &reading->problems[(*position)++] : NULL;
+}
+
+size_t reading_problems_left_out(const struct reading *reading)
+{
+    return reading->problems_left_out;
 }
 
 const struct schema *reading_next_schema(const struct reading *reading, size_t *position)

@@ -6,7 +6,7 @@
 #include "model/selection.h"
 
 enum {
-    READING_MAX_PROBLEMS = 64, /* more are not reported */
+    READING_MAX_PROBLEMS = 64, /* more are only counted */
     READING_MAX_HOSTS = 1024,
     READING_MAX_OBJECTS = 32768, /* over all hosts and reads; more are problems */
 };
@@ -110,5 +110,7 @@ bool reading_wants_object(struct reading *reading, const struct schema *schema);
  * ends it. */
 const struct frame *reading_next_frame(const struct reading *reading, size_t *position);
 const struct problem *reading_next_problem(const struct reading *reading, size_t *position);
-/* Likewise for every schema that was ever asked about, wanted or not. */
+/* Those past READING_MAX_PROBLEMS. */
+size_t reading_problems_left_out(const struct reading *reading);
+/* As reading_next_frame, for every schema that was ever asked about, wanted or not. */
 const struct schema *reading_next_schema(const struct reading *reading, size_t *position);

@@ -5,6 +5,10 @@
 #include "model/round.h"
 
 enum { TRACKER_MAX_SERIES = 1000000 };
+/* Why values are dropped, for messages. */
+#define TRACKER_LIMITS                                                                             \
+    "past the limit of 1000000 series or the limit of 256 MB of an object's names and labels, or " \
+    "out of memory"
 
 struct tracker;
 

@@ -20,9 +20,15 @@ enum phase {
 };
 
 /* How long each may last without progress. The bytes of a request are none until it is whole. */
-static const uint64_t patience_ms[] = {
-    [PHASE_NEW] = 10000,   [PHASE_WAITING] = 120000, [PHASE_SENDING] = 30000,
-    [PHASE_IDLE] = 300000, [PHASE_DRAINING] = 2000,
+static const struct {
+    uint64_t ms;
+    const char *limit; /* NULL where running out is nobody's failure */
+} patience[] = {
+    [PHASE_NEW] = {10000, "the limit of 10 s for a request"},
+    [PHASE_WAITING] = {120000, "the limit of 2 min for an answer to be made"},
+    [PHASE_SENDING] = {30000, "the limit of 30 s to take 64 KB of an answer"},
+    [PHASE_IDLE] = {300000},
+    [PHASE_DRAINING] = {2000},
 };
 
 struct client {
@@ -120,6 +126,13 @@ static void cut_off(struct client *client)
     close_client(client);
 }
 
+static void cut_off_past(struct client *client, const char *limit)
+{
+    if (limit)
+        client->all->cutoff = limit;
+    cut_off(client);
+}
+
 /* --- Responses ------------------------------------------------------------------------------ */
 
 static void on_written(uv_write_t *write, int status);
@@ -194,7 +207,7 @@ static void hold_body(struct client *client, struct body *body)
         struct client *next = other->newer;
 
         if (other->body && other->body != body)
-            cut_off(other);
+            cut_off_past(other, "the limit of 4 answers and 16 MB that are still being sent");
         other = next;
     }
 }
@@ -236,6 +249,13 @@ static void send_answer(struct client *client)
     body_release(body);
 }
 
+static void cut_off_broken(struct client *client)
+{
+    cut_off_past(client, client->dialog->has_lagged
+                             ? "the limit of 2 MB that a stream's reader is behind"
+                             : NULL);
+}
+
 /* For a client that is waiting. It is still being read from, which shows when it goes. */
 static void follow_dialog(struct client *client)
 {
@@ -243,7 +263,7 @@ static void follow_dialog(struct client *client)
 
     enum dialog_state state = dialog_take(client->dialog, &client->events);
     if (state == DIALOG_BROKEN) {
-        cut_off(client);
+        cut_off_broken(client);
     } else if (state == DIALOG_ANSWERED) {
         send_answer(client);
     } else if (client->events.bytes.size > 0) {
@@ -268,7 +288,7 @@ void clients_follow_dialogs(uv_async_t *news)
         if (clients[i]->phase == PHASE_WAITING)
             follow_dialog(clients[i]);
         else if (clients[i]->dialog && dialog_is_broken(clients[i]->dialog))
-            cut_off(clients[i]);
+            cut_off_broken(clients[i]);
     }
 }
 
@@ -367,8 +387,8 @@ void clients_sweep(struct clients *all)
         if (client->is_stream && client->phase == PHASE_WAITING && quiet_ms >= HEARTBEAT_MS) {
             client->unsent = TEXT_OF(":\n\n");
             write_piece(client);
-        } else if (quiet_ms > patience_ms[client->phase]) {
-            cut_off(client);
+        } else if (quiet_ms > patience[client->phase].ms) {
+            cut_off_past(client, patience[client->phase].limit);
         }
     }
 }
@@ -396,7 +416,7 @@ bool clients_accept(struct clients *all, uv_tcp_t *listener)
 void clients_cut_off_oldest(struct clients *all)
 {
     if (all->oldest)
-        cut_off(all->oldest);
+        cut_off_past(all->oldest, "the limit of 256 connections");
 }
 
 void clients_close(struct clients *all)

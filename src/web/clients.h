@@ -13,6 +13,7 @@ struct clients {
     size_t count;
     atomic_uint_fast64_t bytes_sent;
     atomic_uint_fast64_t errors;
+    _Atomic(const char *) cutoff; /* for server_take_cutoff */
 
     /* Private. */
     struct client *oldest; /* all but those that are closing */

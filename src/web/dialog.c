@@ -119,6 +119,7 @@ bool dialog_stream(struct dialog *dialog, struct text events)
     buffer_add(bytes, events);
 
     bool is_added = !bytes->failed;
+    dialog->has_lagged |= !is_added;
     announce(dialog, is_added ? DIALOG_STREAMING : DIALOG_BROKEN);
     uv_mutex_unlock(&dialog->mutex);
     return is_added && !dialog->is_abandoned;

@@ -31,6 +31,7 @@ struct dialog {
     bool accepts_gzip;
 
     atomic_bool is_abandoned; /* the client has gone */
+    atomic_bool has_lagged;   /* a stream broke at DIALOG_MAX_LAG_BYTES */
     struct dialog *next;      /* for a list of the answerer's */
 
     /* Private. */

@@ -190,3 +190,8 @@ struct server_counts server_counts(struct server *server)
     return (struct server_counts){server->clients.bytes_sent, server->clients.errors,
                                   server->failure};
 }
+
+const char *server_take_cutoff(struct server *server)
+{
+    return atomic_exchange(&server->clients.cutoff, NULL);
+}

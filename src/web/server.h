@@ -33,6 +33,8 @@ struct server *server_open(const struct sockaddr *address, server_handler *handl
  */
 void server_close(struct server *server);
 
-/* Both for any thread. The port is the system's choice if 0 was asked for. */
+/* All for any thread. The port is the system's choice if 0 was asked for. */
 int server_port(const struct server *server);
 struct server_counts server_counts(struct server *server);
+/* The limit for which a client was last cut off, in words; NULL if none was since the last call. */
+const char *server_take_cutoff(struct server *server);

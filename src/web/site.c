@@ -25,6 +25,7 @@ struct site {
     struct metric_table *table; /* made for the first round that needs it */
     uint64_t dropped_before;    /* by former tables */
     struct fault memory;
+    struct mishap cutoff;
     struct fault listening;
     struct board *board;
 
@@ -184,8 +185,12 @@ static bool print_metrics(struct site *self, struct error *err)
 static void mind_server(struct site *self)
 {
     int failure = server_counts(self->server).failure;
+    const char *cutoff = server_take_cutoff(self->server);
     struct error cause;
 
+    /* It is not logged, since any client could fill the log. */
+    if (cutoff)
+        mishap_note(&self->cutoff, "a client was cut off", cutoff);
     if (failure == 0) {
         fault_clear(&self->listening, self->context.log, self->options.name);
         return;
@@ -209,9 +214,10 @@ static bool send_round(void *sink, const struct round *round, struct error *err)
 static struct sink_health health_of(const void *sink)
 {
     const struct site *self = sink;
-    struct sink_health health = {.values_dropped = self->dropped_before,
-                                 .last_error =
-                                     mishap_later(&self->listening.last, &self->memory.last)};
+    struct sink_health health = {
+        .values_dropped = self->dropped_before,
+        .last_error =
+            mishap_later(mishap_later(&self->listening.last, &self->memory.last), &self->cutoff)};
 
     if (self->table)
         health.values_dropped += metric_table_counts(self->table).dropped;

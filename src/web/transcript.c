@@ -20,10 +20,14 @@ static void keep(void *context, enum log_level level, const char *message)
         error_format(&self->failure, "%s", message);
     else if (has_line(buffer_text(self->lines), message))
         return;
-    else if (level != LOG_LEVEL_DEBUG)
+    else if (level != LOG_LEVEL_DEBUG && !self->is_full)
         buffer_add_format(self->lines, "%s\n", message);
-    if (self->lines->failed)
+    if (!self->is_full && self->lines->size > TRANSCRIPT_MAX_BYTES) {
+        self->is_full = true;
         buffer_truncate(self->lines, size);
+        buffer_add_format(self->lines, "further warnings are left out, past the limit of %d KB\n",
+                          TRANSCRIPT_MAX_BYTES >> 10);
+    }
     if (self->next)
         log_say(self->next, level, "%s", message);
 }
@@ -32,7 +36,7 @@ void transcript_start(struct transcript *transcript, struct buffer *lines, struc
 {
     *transcript =
         (struct transcript){{LOG_LEVEL_DEBUG, keep, transcript}, .lines = lines, .next = next};
-    lines->limit = TRANSCRIPT_MAX_BYTES;
+    lines->limit = (size_t)2 * TRANSCRIPT_MAX_BYTES;
 }
 
 void transcript_add_json(struct buffer *json, struct text lines)

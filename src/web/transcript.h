@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "base/log.h"
 
-enum { TRANSCRIPT_MAX_BYTES = 16 << 10 }; /* further lines are not kept */
+enum { TRANSCRIPT_MAX_BYTES = 16 << 10 }; /* one last line stands for further ones */
 
 struct transcript {
     struct log log;
@@ -13,6 +13,7 @@ struct transcript {
     /* Private. */
     struct buffer *lines;
     struct log *next;
+    bool is_full;
 };
 
 /* Warnings and notes go to `lines`, each once and ended by \n; the caller releases that. If `next`

@@ -304,9 +304,14 @@ void courier_add(struct courier *courier, struct bytes batch, uint32_t values)
     queue_widen(courier->queue,
                 (size_t)at_most(2 * (uint64_t)courier->round_bytes, MAX_WIDENED_BYTES));
     queue_push(courier->queue, bytes_as_text(batch), values);
-    if (queue_health(courier->queue).values_dropped > dropped)
-        fault_raise(&courier->overflow, courier->log, courier->name,
-                    "the queue is full, so its oldest values are dropped; see queue_size");
+    if (queue_health(courier->queue).values_dropped == dropped)
+        return;
+
+    struct error cause;
+    error_format(&cause,
+                 "the queue is full, so its oldest values are dropped past %s; see queue_size",
+                 queue_limits(courier->queue).message);
+    fault_raise(&courier->overflow, courier->log, courier->name, cause.message);
 }
 
 void courier_end_round(struct courier *courier)

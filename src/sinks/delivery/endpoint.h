@@ -2,7 +2,11 @@
 #pragma once
 #include "os/http_client.h"
 
-enum { ENDPOINT_MAX_HEADERS = 32, ENDPOINT_MAX_SECRET = 16 << 10 };
+enum {
+    ENDPOINT_MAX_HEADERS = 32,
+    ENDPOINT_MAX_SECRET = 16 << 10,
+    ENDPOINT_MAX_HEADER_BYTES = 60 << 10 /* of all together */
+};
 
 /* At most one of the two is set. */
 struct secret {

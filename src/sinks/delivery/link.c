@@ -72,7 +72,8 @@ struct link {
     size_t max_queue_size;
     struct bursts bursts; /* over UDP */
     uint64_t errors;
-    uint64_t overflow; /* at the last round */
+    uint64_t overflow;      /* at the last round */
+    bool has_told_of_drops; /* since the fault was raised */
     struct fault fault;
     char name[];
 };
@@ -183,6 +184,9 @@ static void fail(struct link *self, int error)
         uv_timer_start(&self->timer, on_pause_over, 0, 0);
         return;
     }
+    if (self->addresses.is_cut)
+        error_prefix(&cause, "its addresses past the limit of %d are not tried",
+                     RESOLVER_MAX_ADDRESSES);
     resolve_if_older(self, RESOLVE_AFTER_FAILURE_MS);
     pause_after(self, cause.message);
 }
@@ -460,19 +464,34 @@ static void plan_round(struct link *self)
         queue_group_round(queue);
 }
 
+/* An outage that begins to cost values is news, though it was logged when it began. */
+static void tell_of_drops(struct link *self)
+{
+    struct error cause;
+
+    error_format(
+        &cause,
+        "values are not taken as fast as they come; dropping the oldest, past %s; see queue_size",
+        queue_limits(self->queue).message);
+    if (self->fault.is_raised)
+        log_warn_once(self->log, &self->has_told_of_drops, "%s: %s", self->name, cause.message);
+    self->has_told_of_drops = true;
+    fault_raise(&self->fault, self->log, self->name, cause.message);
+}
+
 void link_end_round(struct link *link)
 {
     plan_round(link);
     write_all(link);
     resolve_if_older(link, RESOLVE_EVERY_MS);
     if (queue_overflow(link->queue) > link->overflow) {
-        fault_raise(&link->fault, link->log, link->name,
-                    "values are not taken as fast as they come; dropping the oldest");
+        tell_of_drops(link);
     } else if (is_proven(link)) {
         fault_clear(&link->fault, link->log, link->name);
         link->pause_ms = FIRST_PAUSE_MS;
         link->failed_addresses = 0;
         link->is_doubted = false;
+        link->has_told_of_drops &= link->fault.is_raised;
         queue_set_flowing(link->queue, true);
     }
     await_confirmation(link);

@@ -9,7 +9,6 @@
 #include <stdlib.h>
 
 enum {
-    MAX_HEADER_BYTES = 60 << 10,
     MAX_BODY_BYTES = 16 << 20,
     QUOTED_BYTES = 300,
     TEMPORARY_REDIRECT = 307,
@@ -40,8 +39,8 @@ struct poster *poster_new(const struct endpoint *endpoint, const struct posting_
         return NULL;
     self->rules = rules;
     self->url.limit = (size_t)2 * HTTP_MAX_URL;
-    self->headers.limit = MAX_HEADER_BYTES;
-    self->secrets.limit = (size_t)4 * MAX_HEADER_BYTES;
+    self->headers.limit = ENDPOINT_MAX_HEADER_BYTES;
+    self->secrets.limit = (size_t)4 * ENDPOINT_MAX_HEADER_BYTES;
     self->packed.limit = self->again.limit = MAX_BODY_BYTES;
     self->remark.limit = self->reply.body.limit = POSTER_MAX_REPLY;
     self->endpoint = endpoint_copy(endpoint);

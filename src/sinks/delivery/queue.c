@@ -1,5 +1,6 @@
 #include "sinks/delivery/queue.h"
 
+#include "base/quantity.h"
 #include "sinks/delivery/spill.h"
 
 #include <assert.h>
@@ -277,6 +278,17 @@ struct sink_health queue_health(const struct queue *queue)
 uint64_t queue_overflow(const struct queue *queue)
 {
     return queue->lanes.fresh.values_dropped;
+}
+
+struct error queue_limits(const struct queue *queue)
+{
+    uint64_t max_age_ms = queue->options.max_age_ms;
+    struct error words;
+
+    error_format(&words, "the limit of %s%s%s", quantity_size(queue->lanes.fresh.limit).string,
+                 max_age_ms > 0 ? " or the limit of " : "",
+                 max_age_ms > 0 ? quantity_duration(max_age_ms).string : "");
+    return words;
 }
 
 bool queue_is_flushed(const struct queue *queue)

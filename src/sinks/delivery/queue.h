@@ -74,5 +74,7 @@ struct sink_health queue_health(const struct queue *queue);
 /* How many of the dropped values found no room in memory, or grew too old there. That is for the
  * sender to log; the spool logs its own losses. */
 uint64_t queue_overflow(const struct queue *queue);
+/* The limits past which that happens, as words for a message. */
+struct error queue_limits(const struct queue *queue);
 /* Whether nothing is left to send. A sender that is closing can stop then. */
 bool queue_is_flushed(const struct queue *queue);

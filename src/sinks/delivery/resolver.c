@@ -49,13 +49,17 @@ static void add_family(struct addresses *addresses, const struct addrinfo *list,
 {
     size_t limit = addresses->count + RESOLVER_MAX_ADDRESSES;
 
-    for (; list && addresses->count < limit; list = list->ai_next) {
+    for (; list; list = list->ai_next) {
         union address address = {0};
 
         if (list->ai_family != family || list->ai_addrlen > sizeof address)
             continue;
         memcpy(&address, list->ai_addr, list->ai_addrlen);
-        if (addresses_find(addresses, &address) == addresses->count)
+        if (addresses_find(addresses, &address) < addresses->count)
+            continue;
+        if (addresses->count == limit)
+            addresses->is_cut = true;
+        else
             addresses->items[addresses->count++] = address;
     }
 }
@@ -69,7 +73,7 @@ static void look_up(void *context)
     struct addrinfo *list = NULL;
     int code = getaddrinfo(self->host, self->port, &hints, &list);
 
-    self->found.count = 0;
+    self->found = (struct addresses){0};
     if (code == 0) {
         add_family(&self->found, list, AF_INET);
         add_family(&self->found, list, AF_INET6);

@@ -14,6 +14,7 @@ union address {
 struct addresses {
     union address items[2 * RESOLVER_MAX_ADDRESSES];
     size_t count;
+    bool is_cut; /* the host has more */
 };
 
 /* True if the host is an address already, and needs no resolver. */

@@ -126,6 +126,17 @@ static bool has_header(const struct endpoint *endpoint, struct text name)
     return false;
 }
 
+/* What files hold, and tacho's own headers, are known only when a request is made. */
+static size_t header_bytes(const struct endpoint *endpoint)
+{
+    size_t size = 0;
+
+    for (size_t i = 0; i < endpoint->header_count; i++)
+        size += text_from(endpoint->headers[i].name).size +
+                text_from(endpoint->headers[i].value.text).size;
+    return size;
+}
+
 struct header_reader {
     struct settings *settings;
     const char *fixed_headers;
@@ -155,7 +166,11 @@ static bool read_header(const struct header_reader *reader, const struct setting
 
     struct endpoint_header *added = &endpoint->headers[endpoint->header_count++];
     added->name = header->key;
-    return read_secret(settings, header, reader->is_of_files, &added->value);
+    return read_secret(settings, header, reader->is_of_files, &added->value) &&
+           (header_bytes(endpoint) <= ENDPOINT_MAX_HEADER_BYTES ||
+            settings_mistake(settings, header->origin,
+                             "headers: more than the limit of %d KB in all",
+                             ENDPOINT_MAX_HEADER_BYTES >> 10));
 }
 
 /* NAME=VALUE,…, which is how a URL can give them. */

@@ -185,7 +185,8 @@ static void add_round(void *state, const struct round *round, struct page *page)
         start_header(sheet, round->time_ns, page);
     for (size_t i = 0; i < round->sample_count; i++) {
         if (!take_sample(sheet, &round->samples[i], page)) {
-            page_fail(page, &(struct error){"there is no room for so many columns"});
+            page_fail(page, &(struct error){"there is no room for more than the limit of 1000000 "
+                                            "columns, or the limit of 256 MB of their names"});
             return;
         }
     }

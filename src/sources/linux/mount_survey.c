@@ -118,7 +118,7 @@ static struct mount_errand *find_prober(const struct run *run)
     if (errand)
         return errand;
     if (survey->count == MOUNT_SURVEY_MAX_PROBERS) {
-        error_set(&survey->cause, "all %d probers are waiting for other mounts",
+        error_set(&survey->cause, "the limit of %d mounts keep their probers waiting",
                   MOUNT_SURVEY_MAX_PROBERS);
         return NULL;
     }

@@ -2,6 +2,8 @@
 
 #include "os/workers.h"
 
+#include <stdatomic.h>
+
 struct rig {
     uv_loop_t loop;
     uv_timer_t deadline;
@@ -72,10 +74,68 @@ TEST(a_job_that_hangs_holds_up_no_other)
     uv_sem_destroy(&rig.release);
 }
 
+enum { LIMIT = 128 };
+
+struct crowd {
+    uv_sem_t release;
+    atomic_int started;
+    int done;
+    struct job jobs[LIMIT + 1];
+};
+
+static void start_and_wait(void *context)
+{
+    struct crowd *crowd = context;
+
+    crowd->started++;
+    uv_sem_wait(&crowd->release);
+}
+
+static void count_done(void *context)
+{
+    ((struct crowd *)context)->done++;
+}
+
+TEST(a_job_past_the_limit_waits_for_another_to_end)
+{
+    static struct crowd crowd;
+    uv_loop_t loop;
+    uv_timer_t deadline;
+    struct error err;
+
+    unit_cap_memory(256);
+    assert_int_equal(uv_loop_init(&loop), 0);
+    assert_int_equal(uv_sem_init(&crowd.release, 0), 0);
+    uv_timer_init(&loop, &deadline);
+    uv_timer_start(&deadline, on_deadline, 30000, 0);
+
+    struct workers *workers = workers_open(&loop, &err);
+    for (size_t i = 0; i < COUNT_OF(crowd.jobs); i++) {
+        crowd.jobs[i] = (struct job){start_and_wait, count_done, &crowd};
+        workers_submit(workers, &crowd.jobs[i]);
+    }
+    WHILE (crowd.started < LIMIT)
+        uv_run(&loop, UV_RUN_NOWAIT);
+    for (int tries = 0; tries < 10; tries++) /* each turn is a chance to start another thread */
+        uv_run(&loop, UV_RUN_ONCE);
+    assert_int_equal(crowd.started, LIMIT);
+
+    for (size_t i = 0; i < COUNT_OF(crowd.jobs); i++)
+        uv_sem_post(&crowd.release);
+    WHILE (crowd.done <= LIMIT)
+        uv_run(&loop, UV_RUN_NOWAIT);
+    workers_close(workers);
+    uv_close((uv_handle_t *)&deadline, NULL);
+    uv_run(&loop, UV_RUN_DEFAULT);
+    assert_int_equal(uv_loop_close(&loop), 0);
+    uv_sem_destroy(&crowd.release);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_job_that_hangs_holds_up_no_other),
+        cmocka_unit_test(a_job_past_the_limit_waits_for_another_to_end),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

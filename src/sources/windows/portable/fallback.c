@@ -122,6 +122,14 @@ static void report(const struct fallback *fallback, const struct routes *routes,
         reading_problem(reading, &registry->failure, "%s", provider_titles[PROVIDER_REGISTRY]);
 }
 
+static void report_full(struct reading *reading)
+{
+    struct error cause;
+
+    error_format(&cause, "those past the limit of %d are not read", ROUTES_MAX);
+    reading_problem(reading, &cause, "objects");
+}
+
 bool fallback_read(struct fallback *fallback, struct routes *routes, struct reading *reading,
                    uint64_t now_ms, struct error *err)
 {
@@ -148,6 +156,8 @@ bool fallback_read(struct fallback *fallback, struct routes *routes, struct read
             settle(&routes->all[i], now_ms);
         repeat_damage(&routes->all[i], reading);
     }
+    if (routes->is_full)
+        report_full(reading);
     if (fallback->only == PROVIDER_AUTO) {
         report(fallback, routes, reading);
         return true;

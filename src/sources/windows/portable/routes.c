@@ -35,8 +35,8 @@ struct route *routes_find(const struct routes *routes, struct text name)
 
 static struct route *add_route(struct routes *routes, struct text name)
 {
-    if (routes->count == ROUTES_MAX ||
-        !ARRAY_RESERVE(routes->all, routes->capacity, routes->count + 1))
+    routes->is_full = routes->count == ROUTES_MAX;
+    if (routes->is_full || !ARRAY_RESERVE(routes->all, routes->capacity, routes->count + 1))
         return NULL;
 
     char *copy = text_duplicate(name);
@@ -139,6 +139,7 @@ void routes_plan(struct routes *routes, const struct selection *selection,
     struct map planned = {0}; /* each pattern takes a pass over the table: these have had it */
 
     routes->listing_intervals = 0;
+    routes->is_full = false;
     for (size_t i = 0; i < routes->count; i++) {
         struct route *route = &routes->all[i];
 

@@ -39,6 +39,7 @@ struct routes {
     struct route *all; /* a route keeps its position for good */
     size_t count;
     uint32_t listing_intervals; /* of the paths whose object is a bare `*` */
+    bool is_full;               /* an object was left out for the limit */
 
     /* Private. */
     size_t capacity;
