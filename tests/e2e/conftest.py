@@ -20,6 +20,7 @@ from support.http_server import Authority, HttpServer
 from support.namespace import Namespace
 from support.network import TcpCollector, UdpCollector
 from support.process import Process
+from support.rights import unshare
 from support.statsd import Statsd
 from support.stores import Prometheus, VictoriaMetrics
 from support.tacho import Tacho, is_sanitized
@@ -64,6 +65,18 @@ def spawn():
 @pytest.fixture
 def namespace(spawn, tmp_path):
     return Namespace(spawn, tmp_path)
+
+
+@pytest.fixture
+def private_hosts(tmp_path):
+    """A command to run under, in which names come from tmp_path/hosts alone and never from DNS."""
+    (tmp_path / "nsswitch.conf").write_text("hosts: files\n")
+    (tmp_path / "hosts").touch()
+    return unshare("--map-root-user", "--mount", script="""
+        mount --bind nsswitch.conf /etc/nsswitch.conf
+        mount --bind hosts /etc/hosts
+        if [ -d /run/nscd ]; then mount -t tmpfs none /run/nscd; fi
+    """)
 
 
 @pytest.fixture

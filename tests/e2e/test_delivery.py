@@ -96,18 +96,6 @@ def test_a_socket_that_gets_the_receivers_port_does_not_talk_to_itself(tacho, sc
     assert "2 values were not delivered" in run.stderr
 
 
-@pytest.fixture
-def private_hosts(tmp_path):
-    """A command to run under, in which names come from tmp_path/hosts alone and never from DNS."""
-    (tmp_path / "nsswitch.conf").write_text("hosts: files\n")
-    (tmp_path / "hosts").touch()
-    return unshare("--map-root-user", "--mount", script="""
-        mount --bind nsswitch.conf /etc/nsswitch.conf
-        mount --bind hosts /etc/hosts
-        if [ -d /run/nscd ]; then mount -t tmpfs none /run/nscd; fi
-    """)
-
-
 def test_a_name_is_looked_up_until_it_exists_and_again_when_its_host_fails(
         tacho, scheme, listen, private_hosts, tmp_path):
     first = listen()

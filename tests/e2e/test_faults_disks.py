@@ -1,32 +1,16 @@
 """Disks that are full or hang, under the log, the history and the spool."""
 
-import os
 import re
 from pathlib import Path
 
 import pytest
 
+from support.namespace import Disk
 from support.network import LOOPBACK, free_port
 from support.outage import SpoolingAgent, in_order_of_arrival, spool_bytes, spool_files
 from support.wire import samples_at
 
 LINE = r"\d{4}-\S+Z (info|warning|error): (?!.*\dZ ).*"
-
-
-class Disk:
-    """A folder that tacho reaches through FUSE, and that hangs while its `daemon` is paused.
-    `files` is the folder itself.
-
-    Freezing a real filesystem would do too, but a test that is killed then leaves it frozen.
-    """
-
-    def __init__(self, namespace, name):
-        if not os.access("/dev/fuse", os.W_OK):
-            pytest.skip("needs /dev/fuse")
-        self.point, self.files = namespace.point(name), Path(namespace.point(f"{name}.files"))
-        self.daemon = namespace.spawn([*namespace.enter, "bindfs", "-f", self.files, self.point])
-        mounts = Path(f"/proc/{self.daemon.pid}/mounts")
-        self.daemon.wait_until(lambda: self.point in mounts.read_text(), "the mount")
 
 
 @pytest.fixture

@@ -4,10 +4,10 @@ import os
 import resource
 import signal
 import socket
-import struct
 
 import pytest
 
+from support.clocks import Clocks
 from support.dotnet import ask, sockets
 from support.network import LOOPBACK, TcpCollector
 from support.rights import as_user
@@ -60,19 +60,14 @@ def test_a_lack_of_descriptors_is_named_by_all_that_it_strikes(agent):
 
 def test_steps_of_the_clock_and_a_suspend_are_told_apart_and_make_no_false_value(agent, tacho):
     def shift(day_s, boot_s=0):
-        """While the agent is stopped, so that both clocks move at one moment."""
         agent.shift_s += day_s
-        with process.paused(), file.open("r+b") as shifts:
-            shifts.write(struct.pack("qq", agent.shift_s, boot_s))
+        clocks.shift(process, day_s, boot_s)
         agent.wait_for_rounds(3)
         agent.wait_until_all_works()
         return agent.values("tacho.late_rounds")[-1]
 
-    file = agent.folder / "shifts"
-    file.write_bytes(bytes(16))
-    process = agent.start(env={
-        "LD_PRELOAD": tacho.program.parent / "tests/programs/libclock_shift.so",
-        "CLOCK_SHIFT_FILE": file, "ASAN_OPTIONS": "verify_asan_link_order=0"})
+    clocks = Clocks(tacho)
+    process = agent.start(env=clocks.env)
     agent.wait_until_all_works()
 
     assert shift(HOUR_S) < ROUNDS_AN_HOUR / 10

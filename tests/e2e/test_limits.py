@@ -1,13 +1,15 @@
 """Past each limit of docs/limits.md comes a refusal with the page's figure, in little memory and
 little CPU time."""
 
+import json
 import re
 import struct
+from subprocess import PIPE
 
 import pytest
 
 from support import ROOT, etl
-from support.limits import CAPS, limit_of
+from support.limits import CAPS, ROWS, limit_of
 from support.logs import perfmon_csv
 
 PATH = r"\Memory\Available Bytes"
@@ -55,6 +57,8 @@ CASES = [
     ("Outputs", CHECK, lambda n: "send:\n" + each("- url: statsd://127.0.0.1:{}\n", n)),
     ("Headers of an output", CHECK, lambda n: http_output("headers", n)),
     ("Labels of an output", CHECK, lambda n: http_output("labels", n)),
+    ("Headers of an output, in all", CHECK,
+     lambda n: http_output("headers", 4).replace(": v", ": " + "v" * (n // 4))),
     ("Synthetic objects", CHECK, lambda n: "synthetic:\n" + each(
         "- object: o{}\n  query: tcp | summarize count() by bin(timestamp, 1s)\n", n)),
     ("Levels of YAML", CHECK, lambda _: "a: " + "[" * 10**7),
@@ -73,9 +77,24 @@ CASES = [
         "</PerformanceCounterDataCollector></DataCollectorSet>")),
     ("A line", INFO, lambda n: ENTRY + "x" * n),
     ("A line", EVENTS, lambda n: ENTRY + "x" * n),
+    ("Other text before the first event, together with that event", EVENTS,
+     lambda n: "#" * n + '\n{"a":1}\n'),
+    ("Other text before the first event, together with that event", INFO,
+     lambda n: "#" * n + '\n{"a":1}\n'),
+    ("Levels of a line of JSON", EVENTS, lambda n: ENTRY + '{"a":' * n + "1" + "}" * n),
+    ("An event's field names and arrays, in all", EVENTS, lambda n: json.dumps(
+        {"x" * (n // 100): dict.fromkeys(range(101), 1)})),
+    ("A path in JSON lines of counters", INFO,
+     lambda n: ENTRY + ENTRY.replace('"c"', f'"{"c" * n}"')),
+    ("An object's lists of counters: it gets a new one whenever it gains a counter", INFO,
+     lambda _: "".join(ENTRY.replace('"c"', f'"c{number}"').replace(":00Z", f":00.{number:04}Z")
+                       for number in range(2000))),
+    ("The look ahead for a date such as `13/02`, in a file in PerfMon's own style", INFO,
+     lambda n: log_of(PATH, 1) + '"01/05/2026 10:00:01.000","1"\r\n' * (n // 30)
+     + '"13/05/2026 10:00:00.000","1"\r\n'),
     ("Values in a line of JSON", INFO, lambda _: ENTRY + "[" + "{}," * 5_000_000 + "{}]"),
     ("Values in a line of JSON", EVENTS, lambda n: ENTRY + '{"a":[' + "0," * n + "0]}"),
-    ("What comes before a header, with its first path", INFO,
+    ("Title rows, together with the header up to its first path", INFO,
      lambda n: "\n".rjust(n, "#") + f"time,{PATH}\n2026-01-05T10:00:00Z,1\n"),
     ("Lines of one cell", INFO,
      lambda n: f'time,{PATH},note\n2026-01-05T10:00:00Z,1,"' + "x\n" * (n - 1) + 'x"\n'),
@@ -96,7 +115,7 @@ CASES = [
      lambda _: "counters | where " + "(" * 60000),
     ("Steps: a computed column or an operator is one, a condition two", QUERY,
      lambda n: "counters" + " | take 1" * n),
-    ("Columns, in all steps together", QUERY,
+    ("Columns in all steps together, with the table's own", QUERY,
      lambda n: "counters | project value" + each(", c{} = value", n)),
     ("The reach of `next` and `prev`", QUERY,
      lambda n: f"counters | serialize | extend x = prev(value, {n})"),
@@ -147,7 +166,8 @@ def test_endless_standard_input(tacho, what, arguments, start, rest):
     ("Uses of `--events` or `--manifest`", EVENTS, ["--manifest", "m.man"])])
 def test_too_many_arguments(tacho, what, command, repeated):
     limit, named = limit_of(what)
-    assert re.search(named, tacho.run(*command, *repeated * (limit + 1), status=2).stderr)
+    run = tacho.run(*command, *repeated * (limit + 1), under=CAPS, status=2)
+    assert re.search(named, run.stderr)
 
 
 @pytest.mark.parametrize("arguments", [CHECK, MANIFEST])
@@ -161,13 +181,59 @@ def test_deep_json_is_skipped_and_commas_in_a_string_are_no_values(tacho):
     commas = '{"a":"\\"' + "," * 3_000_000 + '"}\n'
     (tacho.folder / "file").write_text(commas + '{"a":' * 10**6 + "\n")
     run = tacho.run(*EVENTS, "--format", "csv", under=CAPS, status=3)
-    assert run.stdout.split() == ["Count", "1"] and "maximum parsing depth" in run.stderr
+    assert run.stdout.split() == ["Count", "1"] and "deeper than the limit" in run.stderr
+
+
+def test_a_first_line_of_counters_may_be_as_long_as_any(tacho):
+    limit, _ = limit_of("A line")
+    (tacho.folder / "file").write_text(ENTRY.replace("{", f'{{"a":"{"x" * (limit - 200)}",'))
+    for name, feed in ("file", ""), ("-", (tacho.folder / "file").read_text()):
+        run = tacho.run("watch", "--from", name, "--format", "json", input=feed, under=CAPS)
+        assert [row["counter"] for row in run.records()] == ["c"]
+
+
+@pytest.mark.parametrize("arguments, content, answer", [
+    (["watch", "--format", "json"], ENTRY.replace("{", f'{{"a":"{"x" * 70_000}",')
+     + ENTRY.replace(":00Z", ":01Z"), "counter"),
+    (["query", "events"], "\x7fELF\0" * 1000, "cannot read")], ids=["long line", "binary"])
+def test_a_pipe_is_not_waited_for_once_its_kind_shows(tacho, arguments, content, answer):
+    run = tacho.start(*arguments, "--from", "-", stdin=PIPE)
+    run.tell(content)
+    run.wait_until(lambda: answer in run.stdout + run.stderr)
+
+
+def test_a_host_past_the_limit_is_named_once(tacho):
+    limit, _ = limit_of("Hosts in a file")
+    paths = [rf"\\h{number}\o\c" for number in range(limit + 1)]
+    (tacho.folder / "file").write_text(perfmon_csv(paths, [[1] * len(paths)] * 3))
+    (said,) = tacho.run(*INFO, under=CAPS, status=3).lines("stderr")
+    assert rf"\\h{limit}\o: " in said
+
+
+def test_a_column_with_too_long_a_heading_is_named(tacho):
+    limit, named = limit_of("A column's heading")
+    (tacho.folder / "file").write_text(
+        perfmon_csv([r"\o\c".ljust(size, "c") for size in (limit, limit + 1)], [[1, 2]]))
+    run = tacho.run("watch", "--from", "file", "--format", "json", under=CAPS)
+    assert [row["value"] for row in run.records()] == [1]
+    assert re.search(f"column 3 .*{named}", run.stderr)
+
+
+@pytest.mark.parametrize("what, arguments, content, rest", [
+    ("Mistakes shown", CHECK, "collect:\n" + "- nothing\n" * 1000, "and {} more mistakes"),
+    ("Damage that is named", INFO, ENTRY + "nothing\n" * 1000, "damage in {} more places")],
+    ids=["mistakes", "damage"])
+def test_further_complaints_are_counted(tacho, what, arguments, content, rest):
+    limit, _ = limit_of(what)
+    (tacho.folder / "file").write_text(content)
+    *shown, last = tacho.run(*arguments, under=CAPS, status=None).lines("stderr")
+    assert len(shown) == limit and rest.format(1000 - limit) in last
 
 
 def test_paths_that_match_nothing_are_all_named_and_the_first_get_hints(tacho):
     limit, _ = limit_of(HINTS)
     (tacho.folder / "file").write_text(f"{PATH}\n" + f"{PATH}z\n" * (limit + 5))
-    said = tacho.run("watch", "--from", "log.csv", "--set", "file").stderr
+    said = tacho.run("watch", "--from", "log.csv", "--set", "file", under=CAPS).stderr
     assert (said.count("matches nothing"), said.count("did you mean")) == (limit + 5, limit)
 
 
@@ -179,34 +245,32 @@ def test_check_names_as_many_wrong_paths_as_a_config_can_have(tacho):
     assert said.count("did you mean") == limit_of(HINTS)[0]
 
 
+def test_a_config_may_start_with_a_merge(tacho):
+    (tacho.folder / "file").write_text(f"<<: {{collect: '{PATH}'}}\n")
+    assert "matches 1 series" in tacho.run(*CHECK).stdout
+
+
 def test_a_config_may_have_a_tag_directive_and_mention_many(tacho):
     (tacho.folder / "file").write_text(f"%TAG !t! x\n---\n# {'%TAG ' * 1000}\ncollect: {PATH}\n")
     assert "matches 1 series" in tacho.run(*CHECK).stdout
 
 
-@pytest.mark.parametrize("what, file, constant", [
-    ("Types of one .NET application", "sources/dotnet/allocations.h", "DOTNET_MAX_TYPES"),
-    ("A name with its tags", "sinks/lines/name_cache.h", "NAME_MAX_SIZE"),
-    ("Sockets followed without eBPF", "sources/events/linux/ledger.c", "MAX_ACCOUNTS"),
-    ("The ring of [TCP events](tcp.md) from eBPF", "sources/events/linux/probe.c",
-     "STREAM_RING_BYTES"),
-    ("ETW events that wait for a query", "sources/events/windows/live_etw.c", "BATCH_BYTES"),
-    ("Rounds that wait for the disk", "sinks/history/recorder.c", "MAX_QUEUE_BYTES"),
-    ("Points of a report", "web/report.c", "ALL_POINTS"),
-    ("A report's page", "web/report.c", "MAX_BYTES"),
-    ("Live instances", "sources/apps/app_reader.h", "APP_MAX_INSTANCES"),
-    ("Live series", "sources/apps/app_reader.h", "APP_MAX_SERIES"),
-    ("Fields in an ETW event's description", "formats/etw/form.h", "ETW_MAX_FIELDS"),
-    ("Series of a recording that are listed", "history/history.h", "HISTORY_MAX_LISTED"),
-    ("Series on the screen of `watch`", "sinks/screen/chronicle.h", "CHRONICLE_MAX_ENTRIES"),
-    ("Problems of one read", "model/reading.h", "READING_MAX_PROBLEMS"),
-    ("Mounts that hang at one time", "sources/linux/mount_survey.h", "MOUNT_SURVEY_MAX_PROBERS"),
-    ("Processes on Linux", "sources/linux/process_table.h", "PROCESS_TABLE_MAX_PROCESSES"),
-    ("Jobs that block at one time, such as reads and lookups", "os/workers.c", "MAX_THREADS"),
-    ("A receiver's reply", "sinks/delivery/poster.h", "POSTER_MAX_REPLY")])
-def test_a_limit_that_no_small_file_passes_is_the_code_s(what, file, constant):
-    found = re.search(rf"\b{constant} = (\d+)(?: << (\d+))?", (ROOT / "src" / file).read_text())
-    assert int(found[1]) << int(found[2] or 0) == limit_of(what)[0]
+@pytest.mark.parametrize("what, test, words", [
+    ("Jobs that block at one time, such as reads and lookups", "os/test_workers.c", "LIMIT = {}"),
+    ("The ring of [TCP events](tcp.md) from eBPF", "sources/events/linux/test_live_tcp.c", None),
+    ("Sockets followed without eBPF", "sources/events/linux/test_ledger.c", None),
+    (".NET events that wait for a query", "sources/dotnet/test_mailbag.c", None),
+    ("Buffers of the [ETW](etw.md) session", "sources/events/windows/test_live_etw.c", None),
+    ("ETW events that wait for a query", "sources/events/windows/test_live_etw.c", None)])
+def test_a_unit_test_that_passes_a_limit_expects_the_page_s_figure(what, test, words):
+    limit, named = limit_of(what)
+    assert re.search(words.format(limit) if words else named,
+                     (ROOT / "tests/unit" / test).read_text())
+
+
+def test_every_limit_with_a_figure_has_a_test():
+    tests = "".join(file.read_text() for file in ROOT.glob("tests/*/test_limits*.py"))
+    assert not [what for what, cell in ROWS if re.search(r"\d", cell) and f'"{what}"' not in tests]
 
 
 def test_no_other_page_but_a_format_s_has_a_table_of_limits():

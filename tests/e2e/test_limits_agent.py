@@ -4,13 +4,17 @@ a memory cap. A made-up /proc stands in for a machine of that size."""
 import os
 import re
 import signal
+from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 
+from support import blocks
 from support.capped_agent import CappedAgent, capped
 from support.events import write_lines
 from support.limits import CAPS, limit_of
 from support.logs import perfmon_csv
+from support.tmux import Tmux
 
 pytestmark = pytest.mark.unsanitized
 
@@ -18,6 +22,8 @@ DISK = "8 {0} nvme{0}n1" + " 1" * 17
 INTERFACE = "e{}:" + " 1" * 16
 MOUNT = "1{0} 1 0:{0} / /m{0} rw - proc proc rw"
 SOME_DEVICES = "Disks or network interfaces on Linux"
+SYNTHETIC = ("synthetic: [{{object: o, %s, "
+             "query: 'events | summarize count() by bin(timestamp, 1s)'}}]")
 
 
 def put(file, form, numbers):
@@ -91,6 +97,68 @@ def test_a_source_that_was_slow_to_reach_its_limit_still_names_it(tacho, tmp_pat
     agent.says_once(named)
 
 
+def test_too_many_processes_fail_their_object(tacho, namespace):
+    limit, named = limit_of("Processes on Linux")
+    proc = namespace.point("proc")
+    namespace.run("mount", "-t", "tmpfs", "-o", "nr_inodes=0", "tmpfs", proc)
+    folder = os.open(namespace.root + proc, os.O_RDONLY)
+    os.symlink("gone", "1", dir_fd=folder)
+    for pid in range(2, limit + 2):
+        os.link("1", str(pid), src_dir_fd=folder, dst_dir_fd=folder, follow_symlinks=False)
+    os.close(folder)
+    agent = CappedAgent(tacho, "--proc-root", proc, "-c", r"\Process(*)\Thread Count",
+                        under=namespace.enter, megabytes=512)
+    agent.says_once(named)
+    assert agent.wait_for(r"\Tacho Source(process)\Up") == 0
+
+
+def test_mounts_past_those_that_hang_are_not_asked_nor_are_all_problems_logged(tacho, namespace):
+    limit, named = limit_of("Mounts that hang at one time")
+    problems, problems_named = limit_of("Problems of one read")
+    live, *dead = (namespace.point(str(number)) for number in range(limit + 1))
+    namespace.mount_fuse(live, *dead)
+    free = rf"\LogicalDisk({live})\Free Megabytes"
+    # Most reads are of one mount, and so have few problems.
+    config = tacho.folder / "tacho.yaml"
+    config.write_text(r"collect: [{path: '\LogicalDisk(*)\Free Megabytes', interval: 600ms}]")
+    agent = CappedAgent(tacho, config, "-c", free, under=namespace.enter)
+    agent.wait_for(free)
+    with ExitStack() as stack:
+        for point in dead:
+            Path(point + ".hang").touch()
+            stack.callback(os.unlink, point + ".hang")
+        agent.says_once(f"{live}\\): .*{named}")
+        agent.says_once(f"further problems: .*{problems_named}")
+        agent.goes_on()
+        assert agent.process.stderr.count("LogicalDisk(") <= problems + 1
+        assert "recovered" not in agent.process.stderr
+    agent.says_once("further problems: recovered")
+    agent.wait_for(free)
+
+
+def test_the_screen_counts_further_series(tacho, tmp_path):
+    limit, _ = limit_of("Series on the screen of `watch`")
+    (tmp_path / "capture").write_bytes(
+        blocks.capture([blocks.block(blocks.an_object(2, 1, limit + 1))]))
+    with Tmux(tmp_path) as terminal:
+        terminal.type(*CAPS, tacho.program, "watch", "--from", "capture")
+        assert f"series past {limit} are left out" in terminal.wait_for_prompt()
+
+
+def test_a_crowd_in_one_window_pushes_out_a_known_instance(tacho, tmp_path):
+    limit, named = limit_of("Groups in a synthetic object's window")
+    (tmp_path / "tacho.yaml").write_text(
+        "synthetic: [{object: o, max_instances: 2, "
+        "query: 'events | summarize n = count() by key, bin(timestamp, 1s)'}]")
+    for past in 0, 1:
+        write_lines(tmp_path / "log", [{"timestamp": 100, "key": "known"}] + [
+            {"timestamp": 101, "key": key} for key in [*range(limit + 1 + past), "known"]])
+        run = tacho.run("watch", "--config", "tacho.yaml", "--from", "log", "--format", "json",
+                        "-i", "1s", r"\o(known)\n", under=CAPS)
+        assert [row["value"] for row in run.records()] == [1, 1 - past]
+        assert len(re.findall(named, run.stderr)) == past
+
+
 def test_an_instance_that_comes_twice_is_not_blamed_on_a_limit(tacho, tmp_path):
     put(tmp_path / "proc/1/net/dev", INTERFACE, [1, 1])
     agent = CappedAgent(tacho, "--proc-root", "proc", "-c", r"\Network Interface(*)\Bytes Sent/sec")
@@ -110,7 +178,7 @@ def test_a_long_name_is_cut(tacho, tmp_path):
 def test_further_counters_get_no_metric_and_few_warnings(tacho):
     limit, named = limit_of("Counters that get a metric's name")
     warnings, _ = limit_of(
-        "Warnings of series without a name, for each output; likewise of renamed counters")
+        "Warnings of series that an output drops or renames, of each kind")
     paths = [rf"\o{number // 100}\c{number}" for number in range(limit + 100)]
     (tacho.folder / "log.csv").write_text(perfmon_csv(paths, [[1] * len(paths)]))
     run = tacho.run("run", "--from", "log.csv", "--to", "remote-write+http://127.0.0.1:1/",
@@ -122,7 +190,8 @@ def test_further_counters_get_no_metric_and_few_warnings(tacho):
 @pytest.mark.parametrize("what, url, part", [
     ("A node of a dotted name, except PerfTap's for StatsD and statsite", "graphite://127.0.0.1",
      r"x+[^.]*"),
-    ("A tag, or a DogStatsD name", "dogstatsd://127.0.0.1", r"\w+:x+[^,|]*")], ids=["node", "tag"])
+    ("A tag with its key, or a DogStatsD name", "dogstatsd://127.0.0.1", r"\w+:x+[^,|]*")],
+    ids=["node", "tag"])
 def test_long_parts_of_names_are_cut_and_stay_apart(tacho, what, url, part):
     put(tacho.folder / "proc/1/net/dev", "x" * 1000 + INTERFACE, [0, 1])
     run = tacho.run("run", "--proc-root", "proc", "-c", r"\Network Interface(*)\Bytes Total/sec",
@@ -139,7 +208,7 @@ def test_labels_past_their_limits(tacho, tmp_path):
         return tacho.run("run", "--from", "log", "--to", url, "--dry-run", under=CAPS)
 
     many = {f"k{number}": "v" * 190 for number in range(60)}
-    limit, named = limit_of("Labels of a metric")
+    limit, named = limit_of("Labels of a metric, with its host and its instance's name")
     for count in limit - 2, limit - 1, len(many):  # Beside `instance` and `name`.
         run = sent("remote-write+http://127.0.0.1:1/", dict(list(many.items())[:count]))
         assert len(re.findall(r"(instance|name|k\d+)=", run.stdout)) == limit
@@ -148,8 +217,8 @@ def test_labels_past_their_limits(tacho, tmp_path):
     tagged = "graphite://127.0.0.1?tags=true"
     key = re.search(r";(kk[^=]*)=", sent(tagged, {"k" * 300: "v"}).stdout)[1]
     assert len(key) == limit_of("A tag's key")[0]
-    run = sent(tagged, many)
-    assert not run.stdout and f"longer than {limit_of('A name with its tags')[0]}" in run.stderr
+    run, (size, _) = sent(tagged, many), limit_of("A name with its tags")
+    assert not run.stdout and f"longer than {size}" in run.stderr
 
 
 def test_a_synthetic_object_fails_past_its_memory_and_recovers(tacho, tmp_path):
@@ -180,14 +249,21 @@ def test_a_spool_of_too_many_files_is_used_once_it_has_fewer(tacho, tmp_path):
     agent.says_once("spool.*: recovered")
 
 
-@pytest.mark.parametrize("what, unit, config", [
-    ("`queue_size`", "B", "send: [{{url: 'graphite://127.0.0.1', queue_size: {}}}]"),
-    ("`queue_size`", "B", "send: [{{url: 'otlp+http://127.0.0.1', queue_size: {}}}]"),
-    ("`spool.max`", "B", "spool: {{dir: spool, max: {}}}"),
-    ("`max_instances`", "", "synthetic: [{{object: o, max_instances: {}, "
-     "query: 'tcp | summarize count() by bin(timestamp, 1s)'}}]")])
-def test_a_setting_past_its_limit_is_refused(tacho, tmp_path, what, unit, config):
+@pytest.mark.parametrize("what, config, named", [
+    ("`queue_size`", "send: [{{url: 'graphite://127.0.0.1', queue_size: {}B}}]", "to {gb}GB"),
+    ("`queue_size`", "send: [{{url: 'otlp+http://127.0.0.1', queue_size: {}B}}]", "to {gb}GB"),
+    ("`spool.max`", "spool: {{dir: spool, max: {}B}}", "to {gb}GB"),
+    ("`max_instances`", SYNTHETIC % "max_instances: {}", "to {}"),
+    ("An interval", "interval: {}s", "from 100ms to {days}d"),
+    ("A `prefix`", "send: [{{url: 'graphite://127.0.0.1', prefix: {text}}}]", "{} bytes"),
+    ("A password or a token of an output",
+     "send: [{{url: 'otlp+http://127.0.0.1', token: {text}}}]", "{} bytes"),
+    ("Providers or manifests of a synthetic object", SYNTHETIC % "events: {items}", "at most {}"),
+    ("Providers or manifests of a synthetic object", SYNTHETIC % "manifest: {items}", "at most {}"),
+])
+def test_a_setting_past_its_limit_is_refused(tacho, tmp_path, what, config, named):
     limit, _ = limit_of(what)
-    (tmp_path / "tacho.yaml").write_text(config.format(f"{limit + 1}{unit}"))
+    text = "x" * min(limit + 1, 60_000)
+    (tmp_path / "tacho.yaml").write_text(config.format(limit + 1, text=text, items=list(text)))
     said = tacho.run("check", "tacho.yaml", under=CAPS, status=1).stderr
-    assert re.search(f"to {limit >> 30}GB" if unit else f"to {limit}", said), said
+    assert named.format(limit, gb=limit >> 30, days=limit // 86400) in said

@@ -11,9 +11,9 @@ from pathlib import Path
 
 import pytest
 
-from support.network import LOOPBACK, free_port
+from support.network import LOOPBACK, connect, free_port
 from support.scraping import fetch, names_in, scrape, status_of, values_in
-from support.waiting import TIMEOUT_S, wait_for
+from support.waiting import wait_for
 
 OPENMETRICS = "application/openmetrics-text"
 PROMETHEUS_ACCEPTS = (f"{OPENMETRICS};version=1.0.0,{OPENMETRICS};version=0.0.1;q=0.75,"
@@ -34,16 +34,6 @@ def serve(tacho):
         return agent
 
     return start
-
-
-def connect(port, sending=b""):
-    """With a small window, so that a long answer stalls unless it is read."""
-    client = socket.socket()
-    client.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
-    client.settimeout(TIMEOUT_S)
-    client.connect((LOOPBACK, port))
-    client.sendall(sending)
-    return client
 
 
 def answer_to(port, request):
@@ -155,21 +145,6 @@ def test_the_end_of_a_run_does_not_wait_for_clients(serve):
     agent = serve("--for", "3s")
     with connect(agent.port), connect(agent.port, REQUEST):
         assert agent.wait() == 0
-
-
-def test_clients_that_do_not_read_cannot_keep_round_after_round(serve, tmp_path):
-    port = serve(*many_interfaces(tmp_path), interval="250ms").port
-    wait_for(lambda: len(fetch(port).body) > LARGE_BYTES, "the interfaces")
-    errors = f'tacho_tacho_output_errors{{name="http://{LOOPBACK}:{port}/metrics"}}'
-    with ExitStack() as stack:
-        clients = []
-        while scrape(port)[errors] == 0:
-            assert len(clients) < 20
-            clients.append(stack.enter_context(connect(port, REQUEST)))
-            wait_for_rounds(port, 1)
-        with pytest.raises(ConnectionResetError):
-            while clients[0].recv(1 << 20):
-                pass
 
 
 def test_health_fails_while_rounds_have_stopped(serve, udp_collector):

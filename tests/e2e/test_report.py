@@ -1,38 +1,17 @@
 """The data that `tacho report` and `tacho query -o` put into the page."""
 
 import csv
-import json
 import random
 import signal
 import subprocess
-from html.parser import HTMLParser
 
 import pytest
 
 from support.logs import START, perfmon_csv, read
+from support.report import Page, series_in
 
 START_MS = int(START.timestamp() * 1000)
 HOSTILE = "</script><!--<script>alert(1)</script>"
-
-
-class Page(HTMLParser):
-    def __init__(self, file):
-        super().__init__()
-        self.scripts, self.is_in_data, self.data = 0, False, None
-        self.feed(file.read_text(encoding="utf-8"))
-
-    def handle_starttag(self, tag, attrs):
-        self.scripts += tag == "script"
-        self.is_in_data = ("id", "data") in attrs
-
-    def handle_data(self, data):
-        if self.is_in_data:
-            assert "<" not in data
-            self.data, self.is_in_data = json.loads(data), False
-
-
-def series_in(file):
-    return {series["path"]: series for series in Page(file).data["series"]["series"]}
 
 
 @pytest.fixture

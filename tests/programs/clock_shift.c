@@ -1,7 +1,7 @@
 /* For LD_PRELOAD: shifts the clocks of one program, while it runs.
  *
- * The file $CLOCK_SHIFT_FILE holds two 64-bit numbers of seconds: what is added to the time of day,
- * and to the time since the boot. A suspend adds to both, and leaves the monotonic clock alone. */
+ * The file $CLOCK_SHIFT_FILE holds three 64-bit numbers of seconds: what is added to the time of
+ * day, to the time since the boot, and to the monotonic clock. A suspend adds to the first two. */
 #include <fcntl.h>
 #include <stdatomic.h>
 #include <stdint.h>
@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 struct shifts {
-    _Atomic int64_t day_s, boot_s;
+    _Atomic int64_t day_s, boot_s, monotonic_s;
 };
 
 /* NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables) */
@@ -41,6 +41,8 @@ int clock_gettime(clockid_t clock, struct timespec *now)
         now->tv_sec += shifts->day_s;
     if (shifts && clock == CLOCK_BOOTTIME)
         now->tv_sec += shifts->boot_s;
+    if (shifts && (clock == CLOCK_MONOTONIC || clock == CLOCK_MONOTONIC_COARSE))
+        now->tv_sec += shifts->monotonic_s;
     return result;
 }
 

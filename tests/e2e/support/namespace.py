@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -41,3 +42,19 @@ class Namespace:
         subprocess.run(["mkfs.ext4", "-q", "-E", "lazy_itable_init=0,lazy_journal_init=0", image,
                         "64M"], check=True)
         self.run("mount", "-o", "loop", image, point)
+
+
+class Disk:
+    """A folder that tacho reaches through FUSE, and that hangs while its `daemon` is paused.
+    `files` is the folder itself.
+
+    Freezing a real filesystem would do too, but a test that is killed then leaves it frozen.
+    """
+
+    def __init__(self, namespace, name):
+        if not os.access("/dev/fuse", os.W_OK):
+            pytest.skip("needs /dev/fuse")
+        self.point, self.files = namespace.point(name), Path(namespace.point(f"{name}.files"))
+        self.daemon = namespace.spawn([*namespace.enter, "bindfs", "-f", self.files, self.point])
+        mounts = Path(f"/proc/{self.daemon.pid}/mounts")
+        self.daemon.wait_until(lambda: self.point in mounts.read_text(), "the mount")

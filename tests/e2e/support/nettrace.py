@@ -1,6 +1,7 @@
 """Writes .nettrace files of version 4, as stand-ins for what a runtime would write."""
 
 import struct
+from itertools import count, repeat
 
 from support.etl import wide
 
@@ -18,9 +19,17 @@ def field(name, *members):
             else struct.pack("<I", INT32)) + wide(name)
 
 
-def record(kind, number, payload):
-    """It says that no later one is earlier. They are a millisecond apart."""
-    body = struct.pack("<IIQQ8xQ32xI", kind | 1 << 31, number, 1, 1, number, len(payload)) + payload
+def string(name):
+    return struct.pack("<I", STRING) + wide(name)
+
+
+def record(kind, number, payload, time_ms=None, thread=1):
+    """Without a time, it comes a millisecond after the last, and says that none to come is
+    earlier."""
+    if time_ms is None:
+        kind, time_ms = kind | 1 << 31, number
+    body = struct.pack("<IIQQ8xQ32xI", kind, number, thread, thread, time_ms, len(payload))
+    body += payload
     return struct.pack("<I", len(body)) + body + bytes(-len(body) % 4)
 
 
@@ -31,7 +40,7 @@ def add_object(stream, name, version, body):
     stream += body + b"\6"
 
 
-def trace(members, payloads, kinds=1, provider="App", event=1):
+def trace(members, payloads, kinds=1, provider="App", event=1, times_ms=None, threads=None):
     """Events that have these members, which it describes that many times."""
     stream = bytearray(b"Nettrace\x14\0\0\0!FastSerialization.1")
     header = struct.pack("<HH16x", 20, 0)
@@ -41,15 +50,16 @@ def trace(members, payloads, kinds=1, provider="App", event=1):
             + bytes(16))
     for _ in range(kinds):
         add_object(stream, b"MetadataBlock", 2, header + record(0, 0, kind + fields(*members)))
-    records = [record(1, number, payload) for number, payload in enumerate(payloads, 1)]
+    records = list(map(record, repeat(1), count(1), payloads, times_ms or repeat(None),
+                       threads or repeat(1)))
     for at in range(0, len(records), EVENTS_A_BLOCK):
         add_object(stream, b"EventBlock", 2, header + b"".join(records[at:at + EVENTS_A_BLOCK]))
     return bytes(stream + b"\1")
 
 
-def gauge(readings):
-    """The instrument `level` of the meter `Shop`, which is 1 for each of these texts of tags."""
+def gauge(readings, name="level"):
+    """An instrument of the meter `Shop`, which is 1 for each of these texts of tags."""
     names = "meterName", "instrumentName", "tags", "lastValue"
-    return trace([struct.pack("<I", STRING) + wide(name) for name in names],
-                 [wide("Shop") + wide("level") + wide(tags) + wide("1") for tags in readings],
+    return trace(list(map(string, names)),
+                 [wide("Shop") + wide(name) + wide(tags) + wide("1") for tags in readings],
                  provider="System.Diagnostics.Metrics", event=5)

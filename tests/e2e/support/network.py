@@ -36,6 +36,16 @@ def is_listening(port):
         return probe.connect_ex((LOOPBACK, port)) == 0
 
 
+def connect(port, sending=b""):
+    """With a small window, so that a long answer stalls unless it is read."""
+    client = socket.socket()
+    client.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+    client.settimeout(TIMEOUT_S)
+    client.connect((LOOPBACK, port))
+    client.sendall(sending)
+    return client
+
+
 class Collector:
     """Reads on a thread of its own until it is closed. `address` is HOST:PORT, as in a URL."""
 

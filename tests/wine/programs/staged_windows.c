@@ -93,6 +93,8 @@ static LSTATUS WINAPI staged_RegQueryValueExW(HKEY key, LPCWSTR name, DWORD *res
         return real_RegQueryValueExW(key, name, reserved, type, data, size);
     if (stage_has(L"denied"))
         return ERROR_ACCESS_DENIED;
+    if (stage_has(L"insatiable"))
+        return ERROR_MORE_DATA;
     was_busy = !was_busy && stage_has(L"busy");
     if (was_busy)
         return ERROR_BUSY;
