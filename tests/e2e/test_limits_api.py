@@ -7,6 +7,7 @@ from contextlib import ExitStack, closing
 
 import pytest
 
+from bench.harness.usage import cpu_ns
 from support.capped_agent import TRAFFIC, CappedAgent, capped_view, interfaces
 from support.clocks import Clocks
 from support.limits import limit_of
@@ -97,9 +98,9 @@ def test_a_query_has_only_so_much_time_and_memory(tacho, what):
             + " | extend w = strcat(w, w)" * 16 + " | extend w = strcat(timestamp, instance, w)")
     assert re.search(named, refusal(api, "query", f"{wide} | order by w", status=422))
 
-    cpu_s = api.process.cpu_s()
+    before_ns = cpu_ns(api.process.pid)
     with closing(api.send("/api/v1/query", f"{wide} | summarize max(toupper(w))")) as connection:
-        wait_for(lambda: api.process.cpu_s() > cpu_s + 1, "the query to be under way")
+        wait_for(lambda: cpu_ns(api.process.pid) > before_ns + 10**9, "the query to be under way")
         clocks.let_pass(api.process, time_s)
         response = connection.getresponse()
         assert response.status == 422

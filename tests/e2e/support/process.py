@@ -7,7 +7,6 @@ import shlex
 import subprocess
 import tempfile
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from signal import SIGCONT, SIGSTOP, SIGTERM
 
 from support.waiting import TIMEOUT_S, wait_for
@@ -69,10 +68,6 @@ class Process:
     @property
     def stderr(self):
         return _contents(self._stderr).decode(errors="replace")
-
-    def cpu_s(self):
-        fields = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()
-        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
     def lines(self, stream="stdout"):
         """The whole lines so far."""
